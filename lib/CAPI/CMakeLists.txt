@@ -1,3 +1,9 @@
-add_library(FmtCAPI SHARED Formats.cpp Programs.cpp)
+add_library(FmtCAPI SHARED
+  Formats.cpp
+  Policies.cpp
+  Programs.cpp
+  Reports.cpp
+  Support.cpp
+  Tensors.cpp)
 target_link_libraries(FmtCAPI PRIVATE FmtExecution)
 target_link_options(FmtCAPI PRIVATE LINKER:--no-undefined)

@@ -6,6 +6,7 @@
 #include "fmt-mlir/CAPI/CAPI.h"
 #include "fmt-mlir/Policy/Policy.h"
 #include "fmt-mlir/Report/Report.h"
+#include "fmt-mlir/Tensor/Tensor.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace mlir::fmt::capi {
@@ -14,13 +15,25 @@ namespace mlir::fmt::capi {
 bool respond(FmtBytes *answer,
              llvm::function_ref<llvm::Error(llvm::raw_ostream &)> body);
 
+/// Answers with what `body` prints about a format.
+bool respondAbout(
+    const char *format, FmtBytes *answer,
+    llvm::function_ref<llvm::Error(llvm::raw_ostream &, const AnyFormat &)>
+        body);
+
+/// The text of the value under `key`, which is `null` if there is none.
+std::string getMemberText(const llvm::json::Value &value, llvm::StringRef key);
+
+llvm::Expected<DType> readDType(llvm::StringRef name);
+/// A view of the caller's tensor.
+llvm::Expected<Tensor> borrow(const FmtTensor &tensor);
+/// Gives `tensor` to the caller, who frees it with fmtTensorRelease.
+FmtTensor handOver(Tensor tensor);
+
 /// Read what CAPI.h calls a format and a resolved policy.
 llvm::Expected<AnyFormat> readFormat(llvm::StringRef text);
 llvm::Expected<Format> readFloatFormat(llvm::StringRef text);
 llvm::Expected<Policy> readResolvedPolicy(llvm::StringRef text);
-
-/// The mapping of a format file.
-llvm::json::Value getDocument(const AnyFormat &format);
 
 /// Writes what CAPI.h calls a table of counts.
 void writeCounts(llvm::raw_ostream &os, llvm::ArrayRef<SiteCounts> sites);

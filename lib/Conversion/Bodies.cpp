@@ -2,6 +2,7 @@
 
 #include "fmt-mlir/Conversion/Expand.h"
 
+#include "fmt-mlir/Dialect/FastMath.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -72,13 +73,6 @@ static bool containsRounding(Operation *op) {
 
 static LogicalResult moveIntoBody(RewriterBase &rewriter, Operation *op) {
   rewriter.setInsertionPoint(op);
-  // LLVM would fold a rounding away under these flags.
-  if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op))
-    if (flagged.getFastMathFlagsAttr())
-      op->setAttr(flagged.getFastMathAttrName(),
-                  arith::FastMathFlagsAttr::get(op->getContext(),
-                                                arith::FastMathFlags::none));
-
   if (OpTrait::hasElementwiseMappableTraits(op) &&
       llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
     return wrapInGeneric(rewriter, op);
@@ -105,6 +99,7 @@ static LogicalResult moveIntoBody(RewriterBase &rewriter, Operation *op) {
 }
 
 LogicalResult fmt::moveArithmeticIntoBodies(ModuleOp module) {
+  dropFastMathFlags(module);
   IRRewriter rewriter(module.getContext());
   WalkResult result = module.walk(
       [&](Operation *op) { return WalkResult(moveIntoBody(rewriter, op)); });

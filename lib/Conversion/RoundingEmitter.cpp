@@ -193,7 +193,8 @@ EmittedRounding Rounder::emitGeneral() const {
   events[Count::Underflow] = isLost & isNonZero;
 
   // The top of the range.
-  Expr isFinite = magnitude<infinity, isNaN = magnitude> infinity;
+  Expr isFinite = magnitude < infinity;
+  Expr isNaN = magnitude > infinity;
   Expr overflows = rounded.isAboveUnsigned(getMax());
   Expr result = rounded.unless(overflows, getOverflowMagnitude());
   bool infinitySaturates = spec.overflow == Overflow::Saturate ||

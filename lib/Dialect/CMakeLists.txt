@@ -1,6 +1,7 @@
 add_fmt_library(FmtDialect
   ExplicitLoops.cpp
   Expr.cpp
+  FastMath.cpp
   FmtOps.cpp
   FmtTypes.cpp
   ModuleInfo.cpp

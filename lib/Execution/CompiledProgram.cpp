@@ -53,9 +53,7 @@ static bool fromJSON(const json::Value &value, Port &port, json::Path path) {
 void CompiledProgram::serialize(raw_ostream &os) const {
   json::Array formats, warnings, objectSizes;
   for (const AnyFormat &format : info.formats)
-    formats.push_back(std::visit(
-        [](const auto &any) { return formatv("{0}", toJSON(any)).str(); },
-        format));
+    formats.push_back(formatv("{0}", toJSON(format)).str());
   for (const std::string &warning : info.warnings)
     warnings.push_back(toJSONText(warning));
   for (const std::string &object : code.objects)

@@ -4,6 +4,7 @@ add_fmt_library(FmtFormat
   Document.cpp
   FloatSpec.cpp
   Format.cpp
+  FormatJSON.cpp
   FormatReader.cpp
   Keywords.cpp
   Reference.cpp

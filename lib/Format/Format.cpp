@@ -1,4 +1,4 @@
-//===- Format.cpp - Parameters as text and as JSON ------------------------===//
+//===- Format.cpp - Getting, setting and overriding parameters ------------===//
 
 #include "fmt-mlir/Format/Format.h"
 #include "Builtins.h"
@@ -84,28 +84,6 @@ std::string getShortForm(const FloatSpec &spec) {
   return name;
 }
 
-static json::Value
-getBlockParameterJSON(const BlockFormat &format, BlockParameter parameter,
-                      function_ref<json::Value(const Format &)> describe) {
-  switch (parameter) {
-  case BlockParameter::Element:
-    return describe(format.element);
-  case BlockParameter::Scale:
-    return describe(format.scale);
-  case BlockParameter::Block:
-    if (format.block == BlockFormat::kWholeTensor)
-      return "tensor";
-    return format.block;
-  case BlockParameter::ScaleRule:
-    return toKeyword(format.scaleRule);
-  case BlockParameter::TensorScale:
-    return format.tensorScale ? describe(*format.tensorScale) : "none";
-  }
-  llvm_unreachable("unknown block parameter");
-}
-
-static json::Value getNameJSON(const Format &format) { return format.name; }
-
 template <typename Key>
 static Origin findOrigin(const std::map<Key, Origin> &origins, Key key) {
   auto found = origins.find(key);
@@ -134,14 +112,10 @@ static void addToName(std::string &name, StringRef parameter, StringRef value) {
   name = join(parts, ":");
 }
 
-static Origin getOverrideOrigin() {
-  return {Provenance::Assumed, "overridden"};
-}
-
 Error Format::override(Parameter parameter, StringRef value) {
   if (Error error = setParameter(spec, parameter, value))
     return error;
-  origins[parameter] = getOverrideOrigin();
+  origins[parameter] = Origin::getOverridden();
   if (spec.isStochastic() &&
       getOrigin(Parameter::RandomBits).source == kUnusedRandomBits)
     origins.erase(Parameter::RandomBits);
@@ -155,9 +129,8 @@ static Error overrideBlock(BlockFormat &format, StringRef name, StringRef value,
           fromKeyword<BlockParameter>(name)) {
     if (Error error = reader.setBlockParameter(format, *parameter, value))
       return error;
-    format.origins[*parameter] = getOverrideOrigin();
-    addToName(format.name, name,
-              toText(getBlockParameterJSON(format, *parameter, getNameJSON)));
+    format.origins[*parameter] = Origin::getOverridden();
+    addToName(format.name, name, toText(getParameterJSON(format, *parameter)));
     return Error::success();
   }
   StringRef inner = name;
@@ -188,75 +161,6 @@ Error FormatReader::applyOverride(AnyFormat &format, StringRef name,
   if (!parameter)
     return parameter.takeError();
   return std::get<Format>(format).override(*parameter, value);
-}
-
-//===----------------------------------------------------------------------===//
-// JSON
-//===----------------------------------------------------------------------===//
-
-/// A parameter as a format file has it.
-static json::Value annotate(json::Value value, const Origin &origin) {
-  if (origin == Origin())
-    return value;
-  return json::Object{{"value", std::move(value)},
-                      {toKeyword(origin.provenance), origin.source}};
-}
-
-/// A parameter as a report has it.
-static json::Value describe(json::Value value, const Origin &origin) {
-  return json::Object{{"value", std::move(value)},
-                      {"provenance", toKeyword(origin.provenance)},
-                      {"source", origin.source}};
-}
-
-json::Value toJSON(const Format &format) {
-  json::Object object{{"name", format.name}};
-  for (Parameter parameter : getEnumerators<Parameter>())
-    object[toKeyword(parameter)] = annotate(
-        getParameterJSON(format.spec, parameter), format.getOrigin(parameter));
-  if (!format.notes.empty())
-    object["notes"] = format.notes;
-  if (format.evidence)
-    object["evidence"] = json::Object{{"probe", format.evidence->probe},
-                                      {"observed", format.evidence->observed}};
-  return object;
-}
-
-json::Value toJSON(const BlockFormat &format) {
-  json::Object object{{"name", format.name}};
-  for (BlockParameter parameter : getEnumerators<BlockParameter>())
-    object[toKeyword(parameter)] = annotate(
-        getBlockParameterJSON(format, parameter,
-                              [](const Format &part) { return toJSON(part); }),
-        format.getOrigin(parameter));
-  if (!format.notes.empty())
-    object["notes"] = format.notes;
-  return object;
-}
-
-json::Object getParametersJSON(const Format &format) {
-  json::Object object;
-  for (Parameter parameter : getEnumerators<Parameter>())
-    object[toKeyword(parameter)] = describe(
-        getParameterJSON(format.spec, parameter), format.getOrigin(parameter));
-  return object;
-}
-
-json::Object getParametersJSON(const BlockFormat &format) {
-  json::Object object;
-  for (BlockParameter parameter : getEnumerators<BlockParameter>())
-    object[toKeyword(parameter)] =
-        describe(getBlockParameterJSON(format, parameter, getNameJSON),
-                 format.getOrigin(parameter));
-  return object;
-}
-
-json::Object getLimitsJSON(const FloatSpec &spec) {
-  return json::Object{{"max", spec.getMax()},
-                      {"min_normal", spec.getMinNormal()},
-                      {"min_subnormal", spec.getMinSubnormal()},
-                      {"eps", spec.getEpsilon()},
-                      {"underflow_cliff", spec.getUnderflowCliff()}};
 }
 
 } // namespace mlir::fmt

@@ -97,8 +97,7 @@ static Error checkRequired(const DocumentNode &node, ArrayRef<StringRef> keys) {
 
 /// What a bare value in `node` is: an override of its `base`, or unstated.
 static Origin getBareOrigin(const DocumentNode &node) {
-  return node.find("base") ? Origin{Provenance::Assumed, "overridden"}
-                           : Origin();
+  return node.find("base") ? Origin::getOverridden() : Origin();
 }
 
 template <typename Key>

@@ -7,6 +7,7 @@ add_fmt_library(FmtImport
   Import.cpp
   Inline.cpp
   Pooling.cpp
+  Reduce.cpp
   Scan.cpp
   Scatter.cpp
   Simplify.cpp

@@ -153,6 +153,7 @@ LogicalResult fmt::rewriteForeignOps(ModuleOp module) {
   addControlFlowRewrites(rewrites);
   addElementwiseRewrites(rewrites);
   addPoolingRewrites(rewrites);
+  addReduceRewrites(rewrites);
   addScanRewrites(rewrites);
   addScatterRewrites(rewrites);
   addSortRewrites(rewrites);

@@ -75,6 +75,7 @@ using ForeignRewrites = llvm::StringMap<ForeignRewrite>;
 void addControlFlowRewrites(ForeignRewrites &rewrites);
 void addElementwiseRewrites(ForeignRewrites &rewrites);
 void addPoolingRewrites(ForeignRewrites &rewrites);
+void addReduceRewrites(ForeignRewrites &rewrites);
 void addScanRewrites(ForeignRewrites &rewrites);
 void addScatterRewrites(ForeignRewrites &rewrites);
 void addSortRewrites(ForeignRewrites &rewrites);

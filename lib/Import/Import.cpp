@@ -1,6 +1,7 @@
 //===- Import.cpp - Turn an exported model into plain linalg --------------===//
 
 #include "Steps.h"
+#include "fmt-mlir/Dialect/FastMath.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "fmt-mlir/Import/Passes.h"
 
@@ -28,16 +29,6 @@ static void eraseDeadOps(ModuleOp module) {
   module.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
     if (!isa<SymbolOpInterface>(op) && isOpTriviallyDead(op))
       op->erase();
-  });
-}
-
-/// The flags would let later folds remove roundings.
-static void dropFastMathFlags(ModuleOp module) {
-  auto none = arith::FastMathFlagsAttr::get(module.getContext(),
-                                            arith::FastMathFlags::none);
-  module.walk([&](arith::ArithFastMathInterface op) {
-    if (op.getFastMathFlagsAttr())
-      op->setAttr(op.getFastMathAttrName(), none);
   });
 }
 

@@ -7,7 +7,7 @@
 
 #include "SpecialFunctions.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "fmt-mlir/Dialect/Expr.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 #include <cmath>
@@ -29,58 +29,21 @@ static constexpr double kBernoulli[] = {1. / 6,   -1. / 30,    1. / 42,
 /// From here on, series in those numbers are as accurate as f64.
 static constexpr int kAsymptotic = 10;
 
-namespace {
-/// An f64 or i1 value, whose operators build ops.
-struct Expr {
-  ImplicitLocOpBuilder *builder;
-  Value value;
+static Expr abs(Expr x) { return x.apply<math::AbsFOp>(); }
+static Expr exp(Expr x) { return x.apply<math::ExpOp>(); }
+static Expr floor(Expr x) { return x.apply<math::FloorOp>(); }
+static Expr log(Expr x) { return x.apply<math::LogOp>(); }
+static Expr sqrt(Expr x) { return x.apply<math::SqrtOp>(); }
+static Expr inverse(Expr x) { return x.like(1) / x; }
+static Expr isInteger(Expr x) { return x.eq(floor(x)); }
 
-  Expr lift(Expr other) const { return other; }
-  Expr lift(double number) const {
-    return {builder, arith::ConstantOp::create(
-                         *builder, builder->getF64FloatAttr(number))};
-  }
-
-  template <typename Op>
-  Expr apply(auto... others) const {
-    return {builder, Op::create(*builder, value, lift(others).value...)};
-  }
-  Expr compare(arith::CmpFPredicate predicate, auto other) const {
-    return {builder, arith::CmpFOp::create(*builder, predicate, value,
-                                           lift(other).value)};
-  }
-
-  Expr operator+(auto other) const { return apply<arith::AddFOp>(other); }
-  Expr operator-(auto other) const { return apply<arith::SubFOp>(other); }
-  Expr operator*(auto other) const { return apply<arith::MulFOp>(other); }
-  Expr operator/(auto other) const { return apply<arith::DivFOp>(other); }
-  Expr operator-() const { return apply<arith::NegFOp>(); }
-  Expr operator&(Expr other) const { return apply<arith::AndIOp>(other); }
-  Expr operator|(Expr other) const { return apply<arith::OrIOp>(other); }
-  Expr operator<(auto other) const {
-    return compare(arith::CmpFPredicate::OLT, other);
-  }
-  Expr equals(auto other) const {
-    return compare(arith::CmpFPredicate::OEQ, other);
-  }
-
-  Expr abs() const { return apply<math::AbsFOp>(); }
-  Expr exp() const { return apply<math::ExpOp>(); }
-  Expr floor() const { return apply<math::FloorOp>(); }
-  Expr log() const { return apply<math::LogOp>(); }
-  Expr sqrt() const { return apply<math::SqrtOp>(); }
-  Expr inverse() const { return lift(1) / *this; }
-  Expr isInteger() const { return equals(floor()); }
-};
-} // namespace
-
-static Expr choose(Expr condition, auto yes, auto no) {
-  return condition.apply<arith::SelectOp>(yes, no);
+static Expr choose(Expr condition, Expr::Operand yes, Expr no) {
+  return no.unless(condition, yes);
 }
 
 /// The polynomial with the given coefficients, the constant one first.
 static Expr evaluate(ArrayRef<double> coefficients, Expr x) {
-  Expr sum = x.lift(coefficients.back());
+  Expr sum = x.like(coefficients.back());
   for (double coefficient : llvm::reverse(coefficients.drop_back()))
     sum = sum * x + coefficient;
   return sum;
@@ -91,7 +54,7 @@ static Expr sumBernoulli(Expr z, function_ref<double(double)> divisor) {
   SmallVector<double> coefficients;
   for (auto [i, number] : llvm::enumerate(kBernoulli))
     coefficients.push_back(number / divisor(2.0 * double(i + 1)));
-  return evaluate(coefficients, (z * z).inverse());
+  return evaluate(coefficients, inverse(z * z));
 }
 
 /// pi times the distance from the nearest integer, for the reflection formulas.
@@ -105,24 +68,24 @@ static Expr logGamma(Expr x) {
     product = product * (y + i);
   Expr shifts = y < kAsymptotic, z = choose(shifts, y + kAsymptotic, y);
   Expr series = sumBernoulli(z, [](double n) { return n * (n - 1); }) / z;
-  Expr result = (z - 0.5) * (z.log() - 1) + (std::log(2 * pi) - 1) / 2;
-  result = result + series - choose(shifts, product, 1).log();
-  result = choose(y.equals(1) | y.equals(2), 0, result);
+  Expr result = (z - 0.5) * (log(z) - 1) + (std::log(2 * pi) - 1) / 2;
+  result = result + series - log(choose(shifts, product, x.like(1)));
+  result = choose(y.eq(1) | y.eq(2), 0, result);
 
-  Expr logSine = getAngle(x).abs().apply<math::SinOp>().log();
+  Expr logSine = log(abs(getAngle(x)).apply<math::SinOp>());
   result = choose(reflects, -logSine + std::log(pi) - result, result);
-  return choose(x.equals(-kInfinity), kInfinity, result);
+  return choose(x.eq(-kInfinity), kInfinity, result);
 }
 
 static Expr digamma(Expr x) {
   Expr reflects = x < 0.5, y = choose(reflects, -x + 1, x);
   Expr z = y + kAsymptotic;
   Expr series = sumBernoulli(z, [](double n) { return n; }) / z;
-  Expr result = z.log() - (series + 0.5) / z;
+  Expr result = log(z) - (series + 0.5) / z;
   for (int i = kAsymptotic - 1; i >= 0; --i)
-    result = result - (y + i).inverse();
-  Expr reflected = result - getAngle(x).apply<math::TanOp>().inverse() * pi;
-  return choose(reflects, choose(x.isInteger(), kNaN, reflected), result);
+    result = result - inverse(y + i);
+  Expr reflected = result - inverse(getAngle(x).apply<math::TanOp>()) * pi;
+  return choose(reflects, choose(isInteger(x), kNaN, reflected), result);
 }
 
 /// The Euler-Maclaurin formula, for q >= 0.
@@ -137,64 +100,63 @@ static Expr sumZeta(Expr s, Expr q) {
   Expr sum = tail * z.apply<math::PowFOp>(-s);
   for (int i = kAsymptotic - 1; i >= 0; --i)
     sum = sum + (q + i).apply<math::PowFOp>(-s);
-  return choose(q.equals(kInfinity), 0, sum);
+  return choose(q.eq(kInfinity), 0, sum);
 }
 
 static Expr zeta(Expr s, Expr q) {
   // The terms with a negative base are a difference of two more such sums.
-  Expr isNegative = q < 0, isEven = (s / 2).isInteger();
-  Expr fraction = q - q.floor();
+  Expr isNegative = q < 0, isEven = isInteger(s / 2);
+  Expr fraction = q - floor(q);
   Expr sum = sumZeta(s, choose(isNegative, fraction, q));
   Expr head = sumZeta(s, -fraction + 1) - sumZeta(s, -q + 1);
-  head = choose(s.isInteger(), choose(isEven, head, -head), kNaN);
+  head = choose(isInteger(s), choose(isEven, head, -head), s.like(kNaN));
   sum = choose(isNegative, sum + head, sum);
-  sum = choose((q < 1) & q.isInteger(), choose(isEven, kInfinity, kNaN), sum);
-  return choose(s.equals(1), kInfinity, choose(s < 1, kNaN, sum));
+  sum = choose((q < 1) & isInteger(q), choose(isEven, kInfinity, s.like(kNaN)),
+               sum);
+  return choose(s.eq(1), kInfinity, choose(s < 1, kNaN, sum));
 }
 
 Value fmt::buildLogGamma(ImplicitLocOpBuilder &builder, ValueRange operands) {
-  return logGamma({&builder, operands[0]}).value;
+  return logGamma({builder, operands[0]});
 }
 
 Value fmt::buildDigamma(ImplicitLocOpBuilder &builder, ValueRange operands) {
-  return digamma({&builder, operands[0]}).value;
+  return digamma({builder, operands[0]});
 }
 
 Value fmt::buildZeta(ImplicitLocOpBuilder &builder, ValueRange operands) {
-  return zeta({&builder, operands[0]}, {&builder, operands[1]}).value;
+  return zeta({builder, operands[0]}, {builder, operands[1]});
 }
 
 Value fmt::buildPolygamma(ImplicitLocOpBuilder &builder, ValueRange operands) {
-  Expr n{&builder, operands[0]}, x{&builder, operands[1]};
-  Expr factorial = logGamma(n + 1).exp();
+  Expr n{builder, operands[0]}, x{builder, operands[1]};
+  Expr factorial = exp(logGamma(n + 1));
   Expr result = factorial * zeta(n + 1, x);
-  result = choose((n / 2).isInteger(), -result, result);
-  result = choose(n.equals(0), digamma(x), result);
-  return choose(n.equals(n.abs().floor()), result, kNaN).value;
+  result = choose(isInteger(n / 2), -result, result);
+  result = choose(n.eq(0), digamma(x), result);
+  return choose(n.eq(floor(abs(n))), result, x.like(kNaN));
 }
 
 Value fmt::buildErfInv(ImplicitLocOpBuilder &builder, ValueRange operands) {
-  Expr signedY{&builder, operands[0]}, y = signedY.abs();
+  Expr signedY{builder, operands[0]}, y = abs(signedY);
 
   // Winitzki's approximation has two correct digits, and each step of Halley's
   // method triples them.
   constexpr double a = 0.147;
   Expr logarithm = (-y * y).apply<math::Log1pOp>();
   Expr t = logarithm / 2 + 2 / (pi * a), u = logarithm / -a;
-  Expr x = (u / ((t * t + u).sqrt() + t)).sqrt();
+  Expr x = sqrt(u / (sqrt(t * t + u) + t));
   for (int i = 0; i < 3; ++i) {
     Expr upperError = -y + 1 - x.apply<math::ErfcOp>();
     Expr error = choose(y < 0.5, x.apply<math::ErfOp>() - y, upperError);
-    Expr step = error * (x * x).exp() * (std::sqrt(pi) / 2);
+    Expr step = error * exp(x * x) * (std::sqrt(pi) / 2);
     x = x - step / (x * step + 1);
   }
-  return choose(y.equals(1), kInfinity, x)
-      .apply<math::CopySignOp>(signedY)
-      .value;
+  return choose(y.eq(1), kInfinity, x).apply<math::CopySignOp>(signedY);
 }
 
 Value fmt::buildBesselI1e(ImplicitLocOpBuilder &builder, ValueRange operands) {
-  Expr signedX{&builder, operands[0]}, x = signedX.abs();
+  Expr signedX{builder, operands[0]}, x = abs(signedX);
 
   // The power series and the asymptotic one both reach f64's accuracy at 20.
   SmallVector<double> power{0.5}, asymptotic{1};
@@ -203,7 +165,7 @@ Value fmt::buildBesselI1e(ImplicitLocOpBuilder &builder, ValueRange operands) {
   for (int k = 1; k <= 24; ++k)
     asymptotic.push_back(asymptotic.back() * ((2 * k - 1) * (2 * k - 1) - 4) /
                          (8 * k));
-  Expr near = evaluate(power, x * x) * x * (-x).exp();
-  Expr far = evaluate(asymptotic, x.inverse()) / (x * (2 * pi)).sqrt();
-  return choose(x < 20, near, far).apply<math::CopySignOp>(signedX).value;
+  Expr near = evaluate(power, x * x) * x * exp(-x);
+  Expr far = evaluate(asymptotic, inverse(x)) / sqrt(x * (2 * pi));
+  return choose(x < 20, near, far).apply<math::CopySignOp>(signedX);
 }

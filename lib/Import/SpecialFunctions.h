@@ -1,5 +1,4 @@
-//===- SpecialFunctions.h - Functions that the math dialect lacks -*- C++
-//-*-===//
+//===- SpecialFunctions.h - What the math dialect lacks ---------*- C++ -*-===//
 //
 // Each takes and returns f64 scalars, and is built without branches.
 //

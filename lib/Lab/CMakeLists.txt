@@ -3,6 +3,7 @@ add_fmt_library(FmtLab
   FindingWriter.cpp
   Identify.cpp
   Infer.cpp
+  ModelWorkload.cpp
   Probe.cpp
   Round.cpp
   Search.cpp
@@ -11,6 +12,7 @@ add_fmt_library(FmtLab
   Sweep.cpp
   UnitValidation.cpp
   Validation.cpp
+  ValuesWorkload.cpp
   Workload.cpp
 
   LINK FmtExecution)

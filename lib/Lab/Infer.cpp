@@ -1,10 +1,10 @@
 //===- Infer.cpp - From a device's behaviour to a format file -------------===//
 
 #include "FindingWriter.h"
-#include "fmt-mlir/Execution/OutputFile.h"
 #include "fmt-mlir/Format/Reference.h"
 #include "fmt-mlir/Lab/Identify.h"
 #include "fmt-mlir/Report/Progress.h"
+#include "fmt-mlir/Support/OutputFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"

@@ -91,7 +91,7 @@ Expected<Finding> lab::show(const AnyFormat &format,
                             ArrayRef<std::string> codeTexts, bool listAll,
                             const KernelOptions &options) {
   const auto *block = std::get_if<BlockFormat>(&format);
-  const Format &element = block ? block->element : std::get<Format>(format);
+  const Format &element = getElement(format);
   const FloatSpec &spec = element.spec;
   Expected<std::vector<uint64_t>> codes = getCodes(element, codeTexts, listAll);
   if (!codes)
@@ -102,8 +102,7 @@ Expected<Finding> lab::show(const AnyFormat &format,
 
   FindingWriter finding(*graded);
   finding.json["name"] = toJSONText(getName(format));
-  finding.json["parameters"] = std::visit(
-      [](const auto &any) { return getParametersJSON(any); }, format);
+  finding.json["parameters"] = getParametersJSON(format);
   if (block)
     finding.os << "Each element, before its scale, has ";
   addLayoutAndLimits(finding, spec);

@@ -2,10 +2,10 @@
 
 #include "FindingWriter.h"
 #include "fmt-mlir/Execution/Compare.h"
-#include "fmt-mlir/Execution/OutputFile.h"
 #include "fmt-mlir/Report/Histogram.h"
 #include "fmt-mlir/Report/Html.h"
 #include "fmt-mlir/Report/Progress.h"
+#include "fmt-mlir/Support/OutputFile.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -146,12 +146,6 @@ json::Object Grid::describe(const Point &point) const {
   return object;
 }
 
-/// For a block format, that of its elements.
-static const FloatSpec &getSpec(const AnyFormat &format) {
-  const auto *block = std::get_if<BlockFormat>(&format);
-  return block ? block->element.spec : std::get<Format>(format).spec;
-}
-
 static Outcome startOutcome(const Grid &grid, ArrayRef<const char *> titles) {
   std::string axis = join(grid.parameters, ", ");
   std::vector<Table::Column> columns = {
@@ -164,7 +158,7 @@ static Outcome startOutcome(const Grid &grid, ArrayRef<const char *> titles) {
 static void addPoint(Outcome &outcome, const Grid &grid, const Point &point,
                      Curve::Point found, json::Object object,
                      ArrayRef<std::string> cells) {
-  const FloatSpec &spec = getSpec(point.format);
+  const FloatSpec &spec = getElement(point.format).spec;
   found.label = join(point.values, ", ");
   found.line = join(drop_begin(point.values), ", ");
   object["parameters"] = grid.describe(point);
@@ -234,8 +228,8 @@ runEachPoint(const Grid &grid, const Workload &workload, bool histogram) {
   if (Error error = compareResults(bestResults, *reference, seed)
                         .moveInto(outcome.report.accuracy))
     return error;
-  if (Error error = workload.getWarnings(grid.points[outcome.curve.best].format)
-                        .moveInto(outcome.report.warnings))
+  if (Error error = workload.addWarnings(grid.points[outcome.curve.best].format,
+                                         outcome.report))
     return error;
   return outcome;
 }
@@ -251,7 +245,7 @@ static Prediction predictSite(const Report &report, size_t site,
                               const Format &subject, const Point &point) {
   const SiteCounts &counts = report.counts.value()[site];
   if (report.sites[site].format == subject.name)
-    return Prediction::get(counts.histogram, getSpec(point.format));
+    return Prediction::get(counts.histogram, getElement(point.format).spec);
   return {counts.counts[Count::Underflow], counts.counts[Count::Overflow], 0};
 }
 

@@ -5,10 +5,6 @@
 using namespace llvm;
 using namespace mlir::fmt;
 
-static json::Value formatToJSON(const AnyFormat &format) {
-  return std::visit([](const auto &any) { return toJSON(any); }, format);
-}
-
 static json::Value matchToJSON(const Match &match) {
   json::Object object;
   if (!match.ops.empty())
@@ -25,10 +21,8 @@ static json::Value accumulatorToJSON(const Accumulator &accumulator) {
   json::Object object;
   auto set = [&](AccumulatorParameter parameter, json::Value value) {
     auto found = accumulator.origins.find(parameter);
-    if (found != accumulator.origins.end() && found->second != Origin())
-      value = json::Object{
-          {"value", std::move(value)},
-          {toKeyword(found->second.provenance), found->second.source}};
+    if (found != accumulator.origins.end())
+      value = annotate(std::move(value), found->second);
     object[toKeyword(parameter)] = std::move(value);
   };
   set(Format, toJSON(accumulator.format));
@@ -53,13 +47,13 @@ static json::Value accumulatorToJSON(const Accumulator &accumulator) {
 static json::Value ruleToJSON(const Rule &rule) {
   json::Object object{{"match", matchToJSON(rule.match)}};
   if (!rule.inputs.empty())
-    object["inputs"] = json::Array(map_range(rule.inputs, formatToJSON));
+    object["inputs"] = rule.inputs;
   if (rule.compute)
     object["compute"] = toJSON(*rule.compute);
   if (rule.accumulate)
     object["accumulate"] = accumulatorToJSON(*rule.accumulate);
   if (rule.result)
-    object["result"] = formatToJSON(*rule.result);
+    object["result"] = toJSON(*rule.result);
   return object;
 }
 

@@ -129,12 +129,6 @@ static Error checkAccumulatorKeys(const DocumentNode &node) {
   return Error::success();
 }
 
-/// The format that a unit multiplies.
-static const Format &getFactorFormat(const AnyFormat &format) {
-  const auto *block = std::get_if<BlockFormat>(&format);
-  return block ? block->element : std::get<Format>(format);
-}
-
 namespace {
 
 class PolicyReader {
@@ -284,8 +278,8 @@ Error PolicyReader::readRule(const DocumentNode &node, Rule &rule) {
   if (!rule.accumulate || rule.inputs.empty())
     return Error::success();
   return node.find("accumulate")
-      ->locate(resolveUnit(*rule.accumulate, getFactorFormat(*rule.getInput(0)),
-                           getFactorFormat(*rule.getInput(1)))
+      ->locate(resolveUnit(*rule.accumulate, getElement(*rule.getInput(0)),
+                           getElement(*rule.getInput(1)))
                    .takeError());
 }
 

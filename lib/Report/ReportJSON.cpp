@@ -31,8 +31,7 @@ json::Value mlir::fmt::toJSON(const Counts &counts) {
 }
 
 json::Value mlir::fmt::toJSON(const GradedFormat &format) {
-  json::Object parameters = std::visit(
-      [](const auto &any) { return getParametersJSON(any); }, format.format);
+  json::Object parameters = getParametersJSON(format.format);
   json::Object object{{"grade", toKeyword(format.grade)},
                       {"basis", toJSONText(format.basis)},
                       {"parameters", std::move(parameters)}};

@@ -32,9 +32,7 @@ static std::string withoutFolders(StringRef input) {
 }
 
 static std::string write(const AnyFormat &format) {
-  return std::visit(
-      [](const auto &any) { return formatv("{0}", toJSON(any)).str(); },
-      format);
+  return formatv("{0}", toJSON(format)).str();
 }
 
 static void checkFormat(Expected<AnyFormat> format) {

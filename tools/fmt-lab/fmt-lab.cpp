@@ -1,9 +1,9 @@
 //===- fmt-lab.cpp - Inspects, grades and identifies formats --------------===//
 
 #include "fmt-mlir/Execution/ModelFlags.h"
-#include "fmt-mlir/Execution/OutputFile.h"
-#include "fmt-mlir/Execution/Tool.h"
 #include "fmt-mlir/Lab/Lab.h"
+#include "fmt-mlir/Support/OutputFile.h"
+#include "fmt-mlir/Support/Tool.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir::fmt;

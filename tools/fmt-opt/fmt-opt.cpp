@@ -5,10 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "fmt-mlir/Execution/ModelText.h"
-#include "fmt-mlir/Execution/OutputFile.h"
-#include "fmt-mlir/Execution/Tool.h"
 #include "fmt-mlir/Init/Init.h"
+#include "fmt-mlir/Support/ModelText.h"
+#include "fmt-mlir/Support/OutputFile.h"
+#include "fmt-mlir/Support/Tool.h"
 
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/InitAllPasses.h"

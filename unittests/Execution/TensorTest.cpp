@@ -1,6 +1,6 @@
 //===- TensorTest.cpp - Tests of tensors in memory ------------------------===//
 
-#include "fmt-mlir/Execution/TensorFile.h"
+#include "fmt-mlir/Tensor/TensorFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "gtest/gtest.h"

@@ -3,7 +3,7 @@
 #ifndef FMT_MLIR_EXECUTION_SIGNATURE_H
 #define FMT_MLIR_EXECUTION_SIGNATURE_H
 
-#include "fmt-mlir/Execution/TensorFile.h"
+#include "fmt-mlir/Tensor/TensorFile.h"
 #include <vector>
 
 namespace mlir::fmt {

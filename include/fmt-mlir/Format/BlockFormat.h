@@ -62,6 +62,12 @@ inline llvm::StringRef getName(const AnyFormat &format) {
                     format);
 }
 
+/// The format itself, or a block format's element.
+inline const Format &getElement(const AnyFormat &format) {
+  const auto *block = std::get_if<BlockFormat>(&format);
+  return block ? block->element : std::get<Format>(format);
+}
+
 /// As parseFormat and parseFormatDocument, but block formats are accepted too.
 llvm::Expected<AnyFormat> parseAnyFormat(llvm::StringRef text,
                                          llvm::StringRef directory = "");
@@ -78,11 +84,17 @@ llvm::Error applyOverride(AnyFormat &format, llvm::StringRef parameter,
 /// Refuses impossible combinations, and names the format.
 llvm::Error verify(const AnyFormat &format);
 
+/// A parameter's value. One that is a format gives its name.
+llvm::json::Value getParameterJSON(const BlockFormat &format,
+                                   BlockParameter parameter);
+
 /// `{value, provenance, source}` for each parameter, as reports show them.
 llvm::json::Object getParametersJSON(const BlockFormat &format);
+llvm::json::Object getParametersJSON(const AnyFormat &format);
 
 /// The mapping of a format file, which parseAnyFormatDocument reads back whole.
 llvm::json::Value toJSON(const BlockFormat &format);
+llvm::json::Value toJSON(const AnyFormat &format);
 
 } // namespace mlir::fmt
 

@@ -25,6 +25,9 @@ struct Origin {
   std::string source;
 
   bool operator==(const Origin &) const = default;
+
+  /// That of a value that replaces a known format's own.
+  static Origin getOverridden() { return {Provenance::Assumed, "overridden"}; }
 };
 
 /// The fields of FloatSpec, as users name them.
@@ -118,6 +121,9 @@ llvm::Expected<Format> parseFormat(llvm::StringRef text,
 /// Reads the contents of a format file. Errors call it `fileName`.
 llvm::Expected<Format> parseFormatDocument(llvm::StringRef contents,
                                            llvm::StringRef fileName);
+
+/// A parameter as a format or policy file has it.
+llvm::json::Value annotate(llvm::json::Value value, const Origin &origin);
 
 /// The mapping of a format file, which parseFormatDocument reads back whole.
 llvm::json::Value toJSON(const Format &format);

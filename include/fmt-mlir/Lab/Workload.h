@@ -59,10 +59,11 @@ public:
   virtual llvm::Expected<Trial> run(const AnyFormat &format,
                                     const TrialOptions &trial = {}) const = 0;
 
-  /// What the compiler has to say about `format`.
-  virtual llvm::Expected<std::vector<std::string>>
-  getWarnings(const AnyFormat &format) const {
-    return std::vector<std::string>();
+  /// Gives the report of a trial of `format` the warnings that it lacks if it
+  /// shared a compilation.
+  virtual llvm::Error addWarnings(const AnyFormat &format,
+                                  Report &report) const {
+    return llvm::Error::success();
   }
 
   /// The results with no emulation, in f64 where they are computed.
@@ -72,6 +73,10 @@ public:
 
 protected:
   explicit Workload(KernelOptions options) : options(std::move(options)) {}
+
+  /// Multiplies by 2^power as a loss scaler does: in f32 if the tensor is f32,
+  /// and else in f64.
+  static llvm::Expected<Tensor> scaleBy(const Tensor &tensor, int power);
 
   KernelOptions options;
 };

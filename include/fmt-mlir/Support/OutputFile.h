@@ -1,7 +1,7 @@
 //===- OutputFile.h - Writing a file whole or not at all --------*- C++ -*-===//
 
-#ifndef FMT_MLIR_EXECUTION_OUTPUTFILE_H
-#define FMT_MLIR_EXECUTION_OUTPUTFILE_H
+#ifndef FMT_MLIR_SUPPORT_OUTPUTFILE_H
+#define FMT_MLIR_SUPPORT_OUTPUTFILE_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -33,4 +33,4 @@ writeText(llvm::StringRef path,
 
 } // namespace mlir::fmt
 
-#endif // FMT_MLIR_EXECUTION_OUTPUTFILE_H
+#endif // FMT_MLIR_SUPPORT_OUTPUTFILE_H

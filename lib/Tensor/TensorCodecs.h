@@ -5,10 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef FMT_MLIR_LIB_EXECUTION_TENSORCODECS_H
-#define FMT_MLIR_LIB_EXECUTION_TENSORCODECS_H
+#ifndef FMT_MLIR_LIB_TENSOR_TENSORCODECS_H
+#define FMT_MLIR_LIB_TENSOR_TENSORCODECS_H
 
-#include "fmt-mlir/Execution/TensorFile.h"
+#include "fmt-mlir/Tensor/TensorFile.h"
 
 namespace mlir::fmt {
 
@@ -29,4 +29,4 @@ llvm::Error encodeSafetensors(llvm::raw_ostream &os,
 
 } // namespace mlir::fmt
 
-#endif // FMT_MLIR_LIB_EXECUTION_TENSORCODECS_H
+#endif // FMT_MLIR_LIB_TENSOR_TENSORCODECS_H

@@ -1,6 +1,6 @@
 //===- DType.cpp - Element types of tensors in memory ---------------------===//
 
-#include "fmt-mlir/Execution/DType.h"
+#include "fmt-mlir/Tensor/DType.h"
 #include "llvm/ADT/APFloat.h"
 
 using namespace mlir::fmt;

@@ -1,6 +1,6 @@
 //===- ModelText.cpp - A model's file, before it is parsed ----------------===//
 
-#include "fmt-mlir/Execution/ModelText.h"
+#include "fmt-mlir/Support/ModelText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"

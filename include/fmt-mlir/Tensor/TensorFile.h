@@ -1,9 +1,9 @@
 //===- TensorFile.h - .npy, .npz and .safetensors files ---------*- C++ -*-===//
 
-#ifndef FMT_MLIR_EXECUTION_TENSORFILE_H
-#define FMT_MLIR_EXECUTION_TENSORFILE_H
+#ifndef FMT_MLIR_TENSOR_TENSORFILE_H
+#define FMT_MLIR_TENSOR_TENSORFILE_H
 
-#include "fmt-mlir/Execution/Tensor.h"
+#include "fmt-mlir/Tensor/Tensor.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <functional>
 #include <vector>
@@ -46,8 +46,8 @@ llvm::Expected<std::vector<NamedTensor>> readTensors(llvm::StringRef path);
 /// Reads a file that holds exactly one tensor.
 llvm::Expected<Tensor> readTensor(llvm::StringRef path);
 
-/// Checks that `path` is in a folder, and names a kind of file that can hold
-/// `numTensors` tensors, so that a mistake shows before a long run.
+/// Checks that `path` names a kind of file that can hold `numTensors` tensors,
+/// so that a mistake shows before a long run.
 llvm::Error checkTensorFileName(llvm::StringRef path, size_t numTensors);
 
 /// Writes the kind of file that the extension of `path` names, with writeFile.
@@ -56,4 +56,4 @@ llvm::Error writeTensors(llvm::StringRef path,
 
 } // namespace mlir::fmt
 
-#endif // FMT_MLIR_EXECUTION_TENSORFILE_H
+#endif // FMT_MLIR_TENSOR_TENSORFILE_H

@@ -1,7 +1,7 @@
 //===- ModelText.h - A model's file, before it is parsed --------*- C++ -*-===//
 
-#ifndef FMT_MLIR_EXECUTION_MODELTEXT_H
-#define FMT_MLIR_EXECUTION_MODELTEXT_H
+#ifndef FMT_MLIR_SUPPORT_MODELTEXT_H
+#define FMT_MLIR_SUPPORT_MODELTEXT_H
 
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -26,4 +26,4 @@ llvm::Expected<llvm::StringRef> checkModelText(llvm::StringRef contents,
 
 } // namespace mlir::fmt
 
-#endif // FMT_MLIR_EXECUTION_MODELTEXT_H
+#endif // FMT_MLIR_SUPPORT_MODELTEXT_H

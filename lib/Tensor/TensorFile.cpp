@@ -1,8 +1,8 @@
 //===- TensorFile.cpp - .npy, .npz and .safetensors files -----------------===//
 
-#include "fmt-mlir/Execution/TensorFile.h"
+#include "fmt-mlir/Tensor/TensorFile.h"
 #include "TensorCodecs.h"
-#include "fmt-mlir/Execution/OutputFile.h"
+#include "fmt-mlir/Support/OutputFile.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

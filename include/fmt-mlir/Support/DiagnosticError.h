@@ -1,7 +1,7 @@
 //===- DiagnosticError.h - MLIR's diagnostics as an llvm::Error -*- C++ -*-===//
 
-#ifndef FMT_MLIR_EXECUTION_DIAGNOSTICERROR_H
-#define FMT_MLIR_EXECUTION_DIAGNOSTICERROR_H
+#ifndef FMT_MLIR_SUPPORT_DIAGNOSTICERROR_H
+#define FMT_MLIR_SUPPORT_DIAGNOSTICERROR_H
 
 #include "llvm/Support/Error.h"
 #include <string>
@@ -28,4 +28,4 @@ private:
 
 } // namespace mlir::fmt
 
-#endif // FMT_MLIR_EXECUTION_DIAGNOSTICERROR_H
+#endif // FMT_MLIR_SUPPORT_DIAGNOSTICERROR_H

@@ -1,7 +1,7 @@
 //===- DType.h - Element types of tensors in memory -------------*- C++ -*-===//
 
-#ifndef FMT_MLIR_EXECUTION_DTYPE_H
-#define FMT_MLIR_EXECUTION_DTYPE_H
+#ifndef FMT_MLIR_TENSOR_DTYPE_H
+#define FMT_MLIR_TENSOR_DTYPE_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
@@ -73,4 +73,4 @@ std::optional<DType> parseDType(llvm::StringRef name);
 
 } // namespace mlir::fmt
 
-#endif // FMT_MLIR_EXECUTION_DTYPE_H
+#endif // FMT_MLIR_TENSOR_DTYPE_H

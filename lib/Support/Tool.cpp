@@ -1,7 +1,7 @@
 //===- Tool.cpp - How the command-line tools start and end ----------------===//
 
-#include "fmt-mlir/Execution/Tool.h"
-#include "fmt-mlir/Execution/DiagnosticError.h"
+#include "fmt-mlir/Support/Tool.h"
+#include "fmt-mlir/Support/DiagnosticError.h"
 
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"

@@ -1,9 +1,9 @@
 //===- Tensor.h - Dense arrays in memory ------------------------*- C++ -*-===//
 
-#ifndef FMT_MLIR_EXECUTION_TENSOR_H
-#define FMT_MLIR_EXECUTION_TENSOR_H
+#ifndef FMT_MLIR_TENSOR_TENSOR_H
+#define FMT_MLIR_TENSOR_TENSOR_H
 
-#include "fmt-mlir/Execution/DType.h"
+#include "fmt-mlir/Tensor/DType.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Error.h"
 #include <memory>
@@ -92,4 +92,4 @@ struct NamedTensor {
 
 } // namespace mlir::fmt
 
-#endif // FMT_MLIR_EXECUTION_TENSOR_H
+#endif // FMT_MLIR_TENSOR_TENSOR_H

@@ -1,7 +1,7 @@
 //===- Tool.h - How the command-line tools start and end --------*- C++ -*-===//
 
-#ifndef FMT_MLIR_EXECUTION_TOOL_H
-#define FMT_MLIR_EXECUTION_TOOL_H
+#ifndef FMT_MLIR_SUPPORT_TOOL_H
+#define FMT_MLIR_SUPPORT_TOOL_H
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Error.h"
@@ -45,4 +45,4 @@ ExitStatus runTool(llvm::StringLiteral name, llvm::StringRef overview, int argc,
 
 } // namespace mlir::fmt
 
-#endif // FMT_MLIR_EXECUTION_TOOL_H
+#endif // FMT_MLIR_SUPPORT_TOOL_H

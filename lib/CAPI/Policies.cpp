@@ -1,0 +1,52 @@
+//===- Policies.cpp - The C interface of policies -------------------------===//
+
+#include "Support.h"
+#include "fmt-mlir/Policy/PolicyJSON.h"
+
+using namespace llvm;
+using namespace mlir::fmt;
+using namespace mlir::fmt::capi;
+
+static void writeResolved(raw_ostream &os, const Policy &policy) {
+  json::Array locations;
+  for (const Rule &rule : policy.rules)
+    locations.push_back(toJSONText(rule.location));
+  os << json::Value(json::Object{{"document", toJSON(policy)},
+                                 {"locations", std::move(locations)}});
+}
+
+Expected<Policy> capi::readResolvedPolicy(StringRef text) {
+  Expected<json::Value> value = json::parse(text);
+  if (!value)
+    return value.takeError();
+  json::Path::Root root("policy");
+  json::ObjectMapper mapper(*value, root);
+  std::vector<std::string> locations;
+  if (!mapper || !mapper.map("locations", locations))
+    return root.getError();
+  Expected<Policy> policy = parsePolicy(getMemberText(*value, "document"), "");
+  if (policy)
+    for (auto [rule, location] : zip(policy->rules, locations))
+      rule.location = location;
+  return policy;
+}
+
+bool fmtPolicyRead(const char *fileName, const char *contents,
+                   FmtBytes *answer) {
+  return respond(answer, [&](raw_ostream &os) {
+    Expected<Policy> policy =
+        contents ? parsePolicy(contents, fileName) : loadPolicy(fileName);
+    if (policy)
+      writeResolved(os, *policy);
+    return policy.takeError();
+  });
+}
+
+bool fmtPolicyFromFormat(const char *format, bool everyStep, FmtBytes *answer) {
+  auto expand = [&](raw_ostream &os, const AnyFormat &parsed) -> Error {
+    writeResolved(os, everyStep ? Policy::getEveryStep(parsed)
+                                : Policy::getStorageLevel(parsed));
+    return Error::success();
+  };
+  return respondAbout(format, answer, expand);
+}

@@ -1,0 +1,85 @@
+//===- Reports.cpp - The C interface of reports ---------------------------===//
+
+#include "Support.h"
+#include "fmt-mlir/Report/Html.h"
+
+using namespace llvm;
+using namespace mlir::fmt;
+using namespace mlir::fmt::capi;
+
+void capi::writeCounts(raw_ostream &os, ArrayRef<SiteCounts> sites) {
+  auto write = [&](ArrayRef<uint64_t> numbers) {
+    os.write(reinterpret_cast<const char *>(numbers.data()),
+             numbers.size() * sizeof(uint64_t));
+  };
+  for (const SiteCounts &site : sites) {
+    write(site.counts);
+    write(site.cutTerms);
+    write(site.histogram);
+  }
+}
+
+static Error readCounts(ArrayRef<uint64_t> table, Report &report) {
+  size_t numSites = report.sites.size(), columns = kNumCounts + 1;
+  if (table.size() != numSites * columns)
+    columns += HistogramLayout::kNumBins;
+  if (table.size() != numSites * columns)
+    return createStringError("the counts do not fit the sites");
+  for (SiteCounts &site : report.counts.emplace(numSites)) {
+    llvm::copy(table.take_front(kNumCounts), site.counts.begin());
+    site.cutTerms = table[kNumCounts];
+    site.histogram = table.take_front(columns).drop_front(kNumCounts + 1);
+    table = table.drop_front(columns);
+  }
+  return Error::success();
+}
+
+namespace mlir::fmt {
+/// LLVM's JSON finds this by the namespace of its argument.
+static bool fromJSON(const json::Value &value, GradedFormat &graded,
+                     json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  std::string grade;
+  if (!mapper || !mapper.map("grade", grade) ||
+      !mapper.map("basis", graded.basis))
+    return false;
+  if (!errorToBool(joinErrors(
+          readFormat(getMemberText(value, "document")).moveInto(graded.format),
+          parseKeyword<Grade>("grade", grade).moveInto(graded.grade))))
+    return true;
+  path.report("expected a graded format");
+  return false;
+}
+
+static bool fromJSON(const json::Value &value, Report &report,
+                     json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  return mapper && mapper.map("model", report.model) &&
+         mapper.map("formats", report.formats) &&
+         mapper.map("sites", report.sites) &&
+         mapper.map("warnings", report.warnings) &&
+         mapper.map("compile_s", report.timing.compileSeconds) &&
+         mapper.map("run_s", report.timing.runSeconds);
+}
+} // namespace mlir::fmt
+
+bool fmtReportRender(const char *report, const uint64_t *counts,
+                     size_t numCounts, const char *form, FmtBytes *answer) {
+  return respond(answer, [&](raw_ostream &os) -> Error {
+    Expected<Report> parsed = json::parse<Report>(report, "report");
+    if (!parsed)
+      return parsed.takeError();
+    if (counts)
+      if (Error error = readCounts({counts, numCounts}, *parsed))
+        return error;
+    if (StringRef(form) == "json")
+      os << toJSON(*parsed);
+    else if (StringRef(form) == "summary")
+      printSummary(os, *parsed);
+    else if (StringRef(form) == "html")
+      writeHtml(os, *parsed);
+    else
+      return makeUnknownError("form", form, {"json", "summary", "html"});
+    return Error::success();
+  });
+}

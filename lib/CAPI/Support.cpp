@@ -1,0 +1,33 @@
+//===- Support.cpp - What the functions of the C interface share ----------===//
+
+#include "Support.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemAlloc.h"
+
+using namespace llvm;
+using namespace mlir::fmt;
+using namespace mlir::fmt::capi;
+
+bool capi::respond(FmtBytes *answer, function_ref<Error(raw_ostream &)> body) {
+  std::string text;
+  raw_string_ostream os(text);
+  Error error = body(os);
+  bool succeeded = !error;
+  if (!succeeded)
+    text = toString(std::move(error));
+  answer->size = text.size();
+  answer->data = static_cast<char *>(safe_malloc(text.size() + 1));
+  std::copy_n(text.c_str(), text.size() + 1, answer->data);
+  return succeeded;
+}
+
+void fmtBytesDestroy(FmtBytes *bytes) {
+  std::free(bytes->data);
+  *bytes = {};
+}
+
+std::string capi::getMemberText(const json::Value &value, StringRef key) {
+  const json::Object *object = value.getAsObject();
+  const json::Value *member = object ? object->get(key) : nullptr;
+  return formatv("{0}", member ? *member : nullptr);
+}

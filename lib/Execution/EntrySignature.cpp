@@ -1,0 +1,88 @@
+//===- EntrySignature.cpp - The ports of a module's entry -----------------===//
+
+#include "EntrySignature.h"
+#include "fmt-mlir/Dialect/ModuleInfo.h"
+#include "fmt-mlir/Transforms/Names.h"
+#include "fmt-mlir/Transforms/Passes.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace mlir;
+using namespace mlir::fmt;
+
+static std::optional<DType> getDType(Type type) {
+  if (type.isIndex())
+    return DType::I64;
+  if (auto integer = dyn_cast<IntegerType>(type); integer && integer.isSigned())
+    type = IntegerType::get(type.getContext(), integer.getWidth());
+  std::string name;
+  llvm::raw_string_ostream(name) << type;
+  return parseDType(name);
+}
+
+static LogicalResult setType(Port &port, Type type, TypeAttr proxy,
+                             Location loc, StringRef kind) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  std::optional<DType> dtype =
+      getDType(tensor ? tensor.getElementType() : type);
+  if (!dtype)
+    return emitError(loc)
+           << kind << " '" << port.name << "' of the entry function has type "
+           << type
+           << "; expected a scalar or a ranked tensor of builtin floats, or of "
+              "integers of 1, 8, 16, 32 or 64 bits";
+  if (tensor && std::cmp_greater(tensor.getRank(), kMaxRank))
+    return emitError(loc) << kind << " '" << port.name << "' has "
+                          << tensor.getRank()
+                          << " dimensions, and the limit is " << kMaxRank;
+  // Importing makes integers signless, but the user's data keeps its type.
+  if (!getInfo(port.dtype).isUnsigned() ||
+      !getElementTypeOrSelf(type).isInteger(8 * getInfo(port.dtype).bytes))
+    port.dtype = *dtype;
+  port.shape.assign(tensor ? tensor.getShape() : ArrayRef<int64_t>());
+  if (proxy)
+    port.proxy = getDType(proxy.getValue());
+  return success();
+}
+
+LogicalResult fmt::readTypes(func::FuncOp entry, Signature &signature) {
+  for (auto [index, port, type] :
+       llvm::enumerate(signature.arguments, entry.getArgumentTypes()))
+    if (failed(setType(port, type,
+                       entry.getArgAttrOfType<TypeAttr>(index, kProxyAttrName),
+                       entry.getLoc(), "argument")))
+      return failure();
+  for (auto [index, port, type] :
+       llvm::enumerate(signature.results, entry.getResultTypes()))
+    if (failed(
+            setType(port, type,
+                    entry.getResultAttrOfType<TypeAttr>(index, kProxyAttrName),
+                    entry.getLoc(), "result")))
+      return failure();
+  return success();
+}
+
+/// A second port with the same name becomes `name#2`, and so on.
+static void makeNamesUnique(MutableArrayRef<Port> ports) {
+  llvm::StringSet<> taken;
+  for (Port &port : ports) {
+    std::string name = port.name;
+    for (int number = 2; !taken.insert(port.name).second; ++number)
+      port.name = name + "#" + std::to_string(number);
+  }
+}
+
+LogicalResult fmt::readSignature(ModuleOp module, Signature &signature) {
+  FailureOr<func::FuncOp> entry = getEntryFunction(module);
+  if (failed(entry))
+    return failure();
+  if (entry->isExternal())
+    return entry->emitError("the entry function has no body");
+  for (BlockArgument argument : entry->getArguments())
+    signature.arguments.emplace_back().name = getArgumentName(argument);
+  for (unsigned index = 0; index < entry->getNumResults(); ++index)
+    signature.results.emplace_back().name = getResultName(*entry, index);
+  makeNamesUnique(signature.arguments);
+  makeNamesUnique(signature.results);
+  return readTypes(*entry, signature);
+}

@@ -1,0 +1,12 @@
+find_package(ZLIB REQUIRED)
+
+add_fmt_library(FmtTensor
+  Conversion.cpp
+  DType.cpp
+  Npy.cpp
+  Npz.cpp
+  Safetensors.cpp
+  Tensor.cpp
+  TensorFile.cpp
+
+  LINK FmtRuntime FmtSupport ZLIB::ZLIB)
