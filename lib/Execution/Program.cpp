@@ -3,9 +3,9 @@
 #include "fmt-mlir/Execution/Program.h"
 #include "fmt-mlir/Execution/Jit.h"
 #include "fmt-mlir/Report/Table.h"
+#include "fmt-mlir/Support/Memory.h"
 #include "llvm/Support/MathExtras.h"
 #include <chrono>
-#include <unistd.h>
 
 using namespace mlir::fmt;
 using namespace llvm;
@@ -34,12 +34,12 @@ static Error checkMemory(const FmtModel &model, const Signature &signature) {
       bytes = SaturatingMultiply<uint64_t>(bytes, std::max<int64_t>(size, 0));
     needed = SaturatingAdd(needed, bytes);
   }
-  uint64_t installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  if (needed <= installed)
+  uint64_t limit = getMemoryLimit();
+  if (needed <= limit)
     return Error::success();
   return createStringError("the model needs " + spellCount(needed >> 20) +
                            " MiB of memory, but this machine has " +
-                           spellCount(installed >> 20) +
+                           spellCount(limit >> 20) +
                            " MiB; export it with a smaller batch");
 }
 

@@ -1,4 +1,5 @@
 add_fmt_library(FmtSupport
+  Memory.cpp
   ModelText.cpp
   OutputFile.cpp
   Tool.cpp

@@ -1,5 +1,6 @@
 add_fmt_unittest(ExecutionTests
   JitTest.cpp
+  MemoryTest.cpp
   ProgramTest.cpp
   TensorTest.cpp
   ValidateTest.cpp
