@@ -9,6 +9,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/SmallBitVector.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::fmt;
@@ -111,8 +112,12 @@ void ExplicitLoops::assertSizesAgree() {
                                   sizes[dim.getPosition()])
                         : isWithin(expr, extent);
       if (!isOneInteger(holds) && getConstantIntValue(holds) != -1)
-        cf::AssertOp::create(builder, loc, holds,
-                             "the sizes of this op's operands disagree");
+        cf::AssertOp::create(
+            builder, loc, holds,
+            llvm::formatv("the sizes of this op's operands disagree: dimension "
+                          "{0} of operand {1} does not fit the others",
+                          position, operand.getOperandNumber())
+                .str());
     }
   }
 }

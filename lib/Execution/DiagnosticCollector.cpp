@@ -70,7 +70,10 @@ static std::string quoteLine(const llvm::SourceMgr &sources,
 
 std::string DiagnosticCollector::render(const Diagnostic &diagnostic) const {
   Location loc = diagnostic.getLocation();
+  // What concerns a whole file is at its line 0.
   std::string text = getLocationLine(loc);
+  if (StringRef(text).ends_with(":0:0"))
+    text = getLocationFile(loc);
   if (!text.empty())
     text += ": ";
   text += getLabel(diagnostic.getSeverity()).str() + ": " + diagnostic.str();

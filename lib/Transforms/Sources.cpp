@@ -90,7 +90,9 @@ static Values getYielded(MutableArrayRef<Region> regions, unsigned index) {
 /// What the callers pass, if they are all known.
 static std::optional<Values> getPassed(func::FuncOp function, unsigned index) {
   auto module = function->getParentOfType<ModuleOp>();
-  if (llvm::is_contained(getBoundaryFunctions(module), function))
+  // Looking for calls walks the whole module, and an imported one has none.
+  if (llvm::hasSingleElement(module.getOps<func::FuncOp>()) ||
+      llvm::is_contained(getBoundaryFunctions(module), function))
     return std::nullopt;
   std::optional<SymbolTable::UseRange> uses = function.getSymbolUses(module);
   if (!uses || uses->empty())
