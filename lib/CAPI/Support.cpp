@@ -1,6 +1,8 @@
 //===- Support.cpp - What the functions of the C interface share ----------===//
 
 #include "Support.h"
+#include "fmt-mlir/Runtime/FloatEnvironment.h"
+#include "fmt-mlir/Support/OutputFile.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemAlloc.h"
 
@@ -9,6 +11,7 @@ using namespace mlir::fmt;
 using namespace mlir::fmt::capi;
 
 bool capi::respond(FmtBytes *answer, function_ref<Error(raw_ostream &)> body) {
+  DefaultFloatEnvironment environment;
   std::string text;
   raw_string_ostream os(text);
   Error error = body(os);
@@ -24,6 +27,13 @@ bool capi::respond(FmtBytes *answer, function_ref<Error(raw_ostream &)> body) {
 void fmtBytesDestroy(FmtBytes *bytes) {
   std::free(bytes->data);
   *bytes = {};
+}
+
+bool fmtFileWrite(const char *path, const char *contents, size_t size,
+                  FmtBytes *answer) {
+  return respond(answer, [&](raw_ostream &) {
+    return writeText(path, [&](raw_ostream &os) { os.write(contents, size); });
+  });
 }
 
 std::string capi::getMemberText(const json::Value &value, StringRef key) {

@@ -7,6 +7,7 @@
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "fmt-mlir/Import/Passes.h"
+#include "fmt-mlir/Runtime/FloatEnvironment.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -119,6 +120,7 @@ FailureOr<func::FuncOp> ToCpuPass::isolateEntry(ModuleOp module) {
 }
 
 LogicalResult ToCpuPass::compile(ModuleOp module) {
+  DefaultFloatEnvironment environment;
   std::optional<Target> target = getTarget(cpu);
   if (!target)
     return emitError(module.getLoc())

@@ -12,6 +12,7 @@
 #include "fmt-mlir/Conversion/Passes.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
+#include "fmt-mlir/Runtime/FloatEnvironment.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -246,6 +247,7 @@ LogicalResult Lowering::lower(func::FuncOp function) {
 }
 
 void LowerPass::runOnOperation() {
+  DefaultFloatEnvironment environment;
   ModuleOp module = getOperation();
   if (failed(moveArithmeticIntoBodies(module)) ||
       failed(expandToCarriers(module)))

@@ -8,6 +8,7 @@
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "fmt-mlir/Import/Passes.h"
 #include "fmt-mlir/Init/Init.h"
+#include "fmt-mlir/Runtime/FloatEnvironment.h"
 #include "fmt-mlir/Support/ModelText.h"
 #include "fmt-mlir/Transforms/Passes.h"
 #include "fmt-mlir/Transforms/Sites.h"
@@ -211,6 +212,7 @@ Error Model::explain(raw_ostream &os, const Policy &policy) const {
 }
 
 Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
+  DefaultFloatEnvironment environment;
   Expected<Cpu> cpu = Cpu::get(options.cpu);
   if (!cpu)
     return cpu.takeError();

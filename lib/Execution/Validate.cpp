@@ -4,6 +4,7 @@
 #include "fmt-mlir/Execution/Oracle.h"
 #include "fmt-mlir/Format/TestValues.h"
 #include "fmt-mlir/Report/Table.h"
+#include "fmt-mlir/Runtime/FloatEnvironment.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -57,6 +58,7 @@ static Expected<Tensor> roundCompiled(const Format &format, DType input,
 Expected<std::vector<Comparison>>
 mlir::fmt::compareWithOracles(const Format &format, const FloatSpec &target,
                               const CompileOptions &options) {
+  DefaultFloatEnvironment environment;
   constexpr unsigned kNumRandom = 256;
   std::vector<std::unique_ptr<Oracle>> oracles = Oracle::getAll(target);
   std::vector<Comparison> comparisons(oracles.size());
@@ -122,6 +124,7 @@ Expected<Recording> Recording::read(const Evidence &evidence) {
 Expected<Comparison>
 mlir::fmt::compareWithEvidence(const Format &format, const Evidence &evidence,
                                const CompileOptions &options) {
+  DefaultFloatEnvironment environment;
   Expected<Recording> recording = Recording::read(evidence);
   if (!recording)
     return recording.takeError();

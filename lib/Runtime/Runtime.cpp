@@ -3,9 +3,9 @@
 #include "fmt-mlir/Runtime/Runtime.h"
 
 #include "ThreadPool.h"
+#include "fmt-mlir/Runtime/FloatEnvironment.h"
 #include "fmt-mlir/Runtime/Symbols.h"
 #include <algorithm>
-#include <cfenv>
 #include <cstdlib>
 #include <functional>
 #include <mutex>
@@ -118,12 +118,7 @@ static const char *run(const FmtModel &model, const FmtCall &call,
     thread.histograms = thread.counts + model.numCounters;
   }
 
-  // The caller may have set flush-to-zero or another rounding mode.
-  std::fenv_t environment;
-  std::fegetenv(&environment);
-  std::fesetenv(FE_DFL_ENV);
   model.entry(&context);
-  std::fesetenv(&environment);
 
   for (void *memory : context.allocations)
     std::free(memory);
@@ -141,6 +136,7 @@ static const char *run(const FmtModel &model, const FmtCall &call,
 }
 
 const char *fmtRun(const FmtModel *model, const FmtCall *call) {
+  DefaultFloatEnvironment environment;
   std::unique_ptr<Workspace> workspace = WorkspaceCache::get().take();
   const char *error = run(*model, *call, *workspace);
   WorkspaceCache::get().put(std::move(workspace));

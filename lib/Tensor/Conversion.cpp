@@ -1,5 +1,6 @@
 //===- Conversion.cpp - A tensor's values in another type -----------------===//
 
+#include "fmt-mlir/Runtime/FloatEnvironment.h"
 #include "fmt-mlir/Tensor/Tensor.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/APSInt.h"
@@ -53,18 +54,12 @@ static Converted storeFloat(const DTypeInfo &type, APFloat value) {
 
 static Converted convertElement(const DTypeInfo &from, const DTypeInfo &to,
                                 uint64_t bits) {
-  // By far the commonest cases. Subnormals take the long way, where the
-  // caller's flush-to-zero setting cannot touch them.
+  // By far the commonest case: NumPy's default type.
   if (from.dtype == DType::F64 && to.dtype == DType::F32) {
     auto wide = bit_cast<double>(bits);
     auto narrow = static_cast<float>(wide);
-    if (bits == 0 || (std::isnormal(narrow) && narrow == wide))
-      return {bit_cast<uint32_t>(narrow), Fit::Exact};
-  }
-  if (from.dtype == DType::F32 && to.dtype == DType::F64) {
-    auto narrow = bit_cast<float>(static_cast<uint32_t>(bits));
-    if (bits == 0 || std::isnormal(narrow))
-      return {bit_cast<uint64_t>(static_cast<double>(narrow)), Fit::Exact};
+    return {bit_cast<uint32_t>(narrow),
+            narrow == wide || std::isnan(wide) ? Fit::Exact : Fit::Rounded};
   }
 
   // Quad precision holds every value of every type.
@@ -101,6 +96,7 @@ static SmallString<32> spellElement(const DTypeInfo &type, uint64_t bits) {
 
 Expected<Tensor> Tensor::convert(DType target, bool allowRounding,
                                  StringRef roundingHint) const {
+  DefaultFloatEnvironment environment;
   if (target == dtype)
     return *this;
   const DTypeInfo &from = getInfo(dtype), &to = getInfo(target);

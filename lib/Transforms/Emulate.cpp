@@ -3,6 +3,7 @@
 #include "Emulator.h"
 #include "ModelOps.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
+#include "fmt-mlir/Runtime/FloatEnvironment.h"
 #include "fmt-mlir/Transforms/Names.h"
 #include "fmt-mlir/Transforms/Passes.h"
 
@@ -60,6 +61,7 @@ void fmt::printExplanations(raw_ostream &os,
 
 static LogicalResult runPolicy(ModuleOp module, Expected<Policy> policy,
                                bool explain) {
+  DefaultFloatEnvironment environment;
   if (!policy)
     return emitError(UnknownLoc::get(module.getContext()))
            << llvm::toString(policy.takeError());

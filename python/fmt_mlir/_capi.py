@@ -53,6 +53,8 @@ _TEXT, _TENSORS, _HANDLE = c_char_p, POINTER(Tensor), POINTER(c_void_p)
 
 # The functions that can fail, without their last parameter, which takes the answer.
 _FALLIBLE: dict[str, tuple[Any, ...]] = {
+    "fmtTensorConvert": (_TENSORS, _TEXT, _TENSORS),
+    "fmtFileWrite": (_TEXT, _TEXT, c_size_t),
     "fmtTensorsWrite": (_TEXT, POINTER(_TEXT), _TENSORS, c_size_t),
     "fmtFormatRead": (_TEXT,),
     "fmtFormatGrade": (_TEXT,),
@@ -140,6 +142,12 @@ def borrow(arrays: Sequence[Array]) -> ctypes.Array[Tensor]:
     return tensors
 
 
+def write_text(path: str | os.PathLike[str], text: str) -> None:
+    """Replaces the old file only once the new one is complete."""
+    contents = text.encode()
+    call("fmtFileWrite", os.fspath(path), contents, len(contents))
+
+
 def write_tensors(path: str, arrays: dict[str, Array]) -> None:
     names = (c_char_p * len(arrays))(*(name.encode() for name in arrays))
     call("fmtTensorsWrite", path, names, borrow(list(arrays.values())), len(arrays))
@@ -162,3 +170,10 @@ def adopt(tensor: Tensor) -> Array:
     """Takes over a result, without a copy."""
     dtype = DTYPES[tensor.dtype.decode()]
     return np.asarray(_Memory(tensor, dtype.itemsize)).view(dtype)
+
+
+def narrow(values: Array) -> Array:
+    """f64 values that f32 holds, as f32. NumPy's cast would obey a flush-to-zero setting."""
+    result = Tensor()
+    call("fmtTensorConvert", borrow([values]), "f32", result)
+    return adopt(result)

@@ -26,7 +26,7 @@ class Options(TypedDict, total=False):
 
     format: "FormatLike | None"
     every_step: bool
-    proxy: "Mapping[str, FormatLike] | None"
+    proxy: "Mapping[Any, FormatLike] | None"
     policy: "PolicyLike | None"
     counters: bool
     histogram: bool

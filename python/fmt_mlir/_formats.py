@@ -5,13 +5,18 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from . import _capi
+from ._arrays import is_instance
 
-FormatLike: TypeAlias = "Format | str | os.PathLike[str] | Mapping[str, Any]"
+if TYPE_CHECKING:
+    import torch
+
+TypeLike: TypeAlias = "str | np.dtype[Any] | type | torch.dtype"
+FormatLike: TypeAlias = "Format | TypeLike | os.PathLike[str] | Mapping[str, Any]"
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,16 @@ def assumed(value: Any, source: str) -> Stated:
     return Stated(value, "assumed", source)
 
 
+def name_type(value: Any) -> Any:
+    """The name of a dtype of NumPy, JAX or PyTorch. Anything else comes back as it is."""
+    if is_instance(value, "torch", "dtype"):
+        return str(value)
+    return np.dtype(value).name if isinstance(value, np.dtype | type) else value
+
+
 def _to_plain(value: object) -> Any:
+    if isinstance(name := name_type(value), str):
+        return name
     match value:
         case Format():
             return value.to_dict()
@@ -55,7 +69,7 @@ def _to_plain(value: object) -> Any:
             return dict(value)
         case np.generic():
             return value.item()
-    raise TypeError(f"{value!r} has no meaning in a format or a policy; name a type as in 'bf16'")
+    raise TypeError(f"{value!r} has no meaning in a format or a policy")
 
 
 def to_json(document: object) -> str:
@@ -74,6 +88,7 @@ class Format:
     """
 
     def __init__(self, base: "FormatLike | None" = None, /, **parameters: Any) -> None:
+        base = name_type(base)
         if base is None:
             text = to_json(parameters)
         elif parameters:

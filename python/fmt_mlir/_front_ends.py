@@ -102,6 +102,6 @@ def export(path: PathLike, model: Callable[..., Any], /, *args: Any, **kwargs: A
     text = source.text.encode()
     imported = json.loads(_capi.call("fmtImport", text, len(text), source.name))
     names = [port["name"] for port in imported["arguments"]]
-    path.write_text(imported["module"], encoding="utf-8")
     _capi.write_tensors(os.fspath(inputs), dict(zip(names, arguments, strict=True)))
+    _capi.write_text(path, imported["module"])
     return inputs

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from . import _capi
-from ._formats import FormatLike, as_format, to_json
+from ._formats import FormatLike, as_format, name_type, to_json
 
 PolicyLike: TypeAlias = "Policy | str | os.PathLike[str] | Mapping[str, Any]"
 
@@ -45,7 +45,7 @@ class Policy:
 def resolve(
     format: "FormatLike | None",
     every_step: bool,
-    proxy: "Mapping[str, FormatLike] | None",
+    proxy: "Mapping[Any, FormatLike] | None",
     policy: "PolicyLike | None",
 ) -> str:
     """What the four options ask for together, as the C API takes it."""
@@ -64,7 +64,8 @@ def resolve(
         )
 
     document = resolved["document"]
-    more = Policy(proxy=proxy or {}).to_dict()["proxy"]
+    named = {name_type(type): format for type, format in (proxy or {}).items()}
+    more = Policy(proxy=named).to_dict()["proxy"]
     if twice := more.keys() & document["proxy"].keys():
         raise _capi.Error(f"proxy=: {min(twice)} already stands for a format in the policy")
     return to_json(resolved | {"document": document | {"proxy": document["proxy"] | more}})

@@ -144,7 +144,7 @@ class Report:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the JSON, or one self-contained page if `path` ends in `.html`."""
         form = "html" if Path(path).suffix.lower() == ".html" else "json"
-        Path(path).write_text(self._render(form), encoding="utf-8")
+        _capi.write_text(path, self._render(form))
 
     def to_dataframe(self) -> "pandas.DataFrame":
         """One row for each site. Needs pandas."""

@@ -67,8 +67,8 @@ def round(values: Any, format: FormatLike, *, seed: int = 0) -> Any:
     if format.is_block:
         return convert_like(_round_blocks(array, dtype, format, seed), values)
     rounded = _get_rounder(format, dtype, False)(array, seed)
-    if to_numpy(values).itemsize <= 4 and format._info["fits_f32"]:
-        rounded = rounded.astype(np.float32, copy=False)
+    if dtype != "f32" and to_numpy(values).itemsize <= 4 and format._info["fits_f32"]:
+        rounded = _capi.narrow(rounded)
     return convert_like(rounded, values)
 
 
@@ -95,5 +95,4 @@ def decode(codes: Any, format: FormatLike) -> Any:
         raise Error(f"{array.min()} is no code of {format.name}: codes are not negative")
     wide, values = np.array(array, np.uint64, order="C"), np.empty(array.shape, np.float64)
     _capi.call("fmtFormatDecode", to_json(format), wide.ctypes.data, wide.size, values.ctypes.data)
-    with np.errstate(invalid="ignore"):  # Narrowing makes a signalling NaN quiet.
-        return convert_like(values.astype("f4" if format._info["fits_f32"] else "f8"), codes)
+    return convert_like(_capi.narrow(values) if format._info["fits_f32"] else values, codes)

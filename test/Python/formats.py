@@ -34,6 +34,13 @@ def test_every_form_gives_the_same_format(tmp_path):
         assert fm.Format(form) == CB16
 
 
+def test_a_dtype_names_its_format():
+    for dtype in ml_dtypes.bfloat16, np.dtype(ml_dtypes.bfloat16):
+        assert fm.Format(dtype) == fm.Format("bf16")
+        [rule] = fm.Policy(rules=[{"result": dtype}]).to_dict()["rules"]
+        assert rule["result"]["name"] == "bf16"
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [

@@ -44,7 +44,16 @@ typedef struct FmtTensor {
 /// Frees a result, given its `owner`.
 void fmtTensorRelease(void *owner);
 
-/// Writes a `.safetensors` or `.npz` file.
+/// The same values as `dtype`, which must hold them exactly. The result may
+/// share the memory of `tensor`.
+bool fmtTensorConvert(const FmtTensor *tensor, const char *dtype,
+                      FmtTensor *result, FmtBytes *answer);
+
+/// Writes a file. The old one stays whole unless all of the new one is stored.
+bool fmtFileWrite(const char *path, const char *contents, size_t size,
+                  FmtBytes *answer);
+
+/// Writes a `.safetensors` or `.npz` file, in the same way.
 bool fmtTensorsWrite(const char *path, const char *const *names,
                      const FmtTensor *tensors, size_t count, FmtBytes *answer);
 
