@@ -4,4 +4,4 @@ add_fmt_unittest(ExecutionTests
   TensorTest.cpp
   ValidateTest.cpp
 
-  LINK FmtExecution)
+  LINK FmtExecution FmtTestSupport)

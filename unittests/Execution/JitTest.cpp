@@ -1,14 +1,15 @@
 //===- JitTest.cpp - Tests of compiling and linking LLVM IR ---------------===//
 
 #include "fmt-mlir/Execution/Jit.h"
+#include "Support/Testing.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SourceMgr.h"
-#include "gtest/gtest.h"
 
 using namespace mlir::fmt;
+using namespace mlir::fmt::test;
 using namespace llvm;
 
 /// Compiles `functions`, whose `@entry` takes a pointer to floats.
@@ -19,12 +20,13 @@ static ObjectCode compile(const std::string &functions) {
       functions + "@fmt_model = constant {ptr, i64, i64, i64} "
                   "{ptr @entry, i64 0, i64 0, i64 0}",
       error, context);
-  EXPECT_TRUE(module) << error.getMessage().str();
-  return cantFail(compileToObjects(*module, cantFail(Cpu::get("host")), 2));
+  if (!module)
+    take(createStringError(error.getMessage()));
+  return take(compileToObjects(*module, take(Cpu::get("host")), 2));
 }
 
 static float call(const ObjectCode &code, float value) {
-  cantFail(linkModel(code))->entry(reinterpret_cast<FmtContext *>(&value));
+  take(linkModel(code))->entry(reinterpret_cast<FmtContext *>(&value));
   return value;
 }
 
@@ -80,6 +82,6 @@ TEST(Jit, FindsLibmAndNamesWhatIsMissing) {
                            function));
   };
   EXPECT_EQ(call(calling("cbrtf"), 27), 3);
-  std::string message = toString(linkModel(calling("absent")).takeError());
-  EXPECT_TRUE(StringRef(message).contains("absent")) << message;
+  EXPECT_THAT(errorOf(linkModel(calling("absent"))),
+              testing::HasSubstr("absent"));
 }

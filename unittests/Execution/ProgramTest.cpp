@@ -1,10 +1,11 @@
 //===- ProgramTest.cpp - Tests of running models from C++ -----------------===//
 
 #include "fmt-mlir/Execution/Program.h"
-#include "gtest/gtest.h"
+#include "Support/Testing.h"
 #include <thread>
 
 using namespace mlir::fmt;
+using namespace mlir::fmt::test;
 using namespace llvm;
 
 static constexpr StringLiteral kSquare = R"(
@@ -14,8 +15,8 @@ static constexpr StringLiteral kSquare = R"(
   })";
 
 static Model getSquareInF16() {
-  Policy policy = Policy::getStorageLevel(cantFail(parseFormat("f16")));
-  return cantFail(cantFail(Model::parse(kSquare, "square")).emulate(policy));
+  Policy policy = Policy::getStorageLevel(take(parseFormat("f16")));
+  return take(take(Model::parse(kSquare, "square")).emulate(policy));
 }
 
 /// Squares `size` values that underflow, and a three.
@@ -23,8 +24,7 @@ static void checkSquares(const Program &program, size_t size) {
   std::vector<float> values(size, 0x1p-13F), squares(size, 0);
   values.push_back(3);
   squares.push_back(9);
-  RunResult run =
-      cantFail(program.run(Tensor::view<float>(DType::F32, values)));
+  RunResult run = take(program.run(Tensor::view<float>(DType::F32, values)));
   EXPECT_EQ(run.results.at(0).name, "result0");
   EXPECT_EQ(run.results.at(0).tensor.getValues<float>(), ArrayRef(squares));
   ASSERT_TRUE(run.counts);
@@ -32,7 +32,7 @@ static void checkSquares(const Program &program, size_t size) {
 }
 
 TEST(Program, RunsOnSeveralThreadsAtOnce) {
-  Program program = cantFail(Program::compile(getSquareInF16()));
+  Program program = take(Program::compile(getSquareInF16()));
   std::vector<std::jthread> threads;
   for (size_t size : {0, 17, 1000, 100003})
     threads.emplace_back([&, size] {
@@ -42,24 +42,21 @@ TEST(Program, RunsOnSeveralThreadsAtOnce) {
 }
 
 TEST(Program, RefusesArgumentsThatDoNotFit) {
-  Program program = cantFail(Program::compile(getSquareInF16()));
-  EXPECT_EQ(toString(program.run({}).takeError()),
-            "the model takes 1 argument, but got 0");
+  Program program = take(Program::compile(getSquareInF16()));
+  EXPECT_EQ(errorOf(program.run({})), "the model takes 1 argument, but got 0");
   float value = 0;
-  EXPECT_EQ(
-      toString(
-          program.run(Tensor::view(DType::F32, {1, 1}, &value)).takeError()),
-      "argument 'x' expects ?xf32, but the call holds 1x1xf32");
+  EXPECT_EQ(errorOf(program.run(Tensor::view(DType::F32, {1, 1}, &value))),
+            "argument 'x' expects ?xf32, but the call holds 1x1xf32");
 }
 
 TEST(CompiledProgram, SurvivesSerializationAndNoticesDamage) {
-  CompiledProgram compiled = cantFail(getSquareInF16().compile());
+  CompiledProgram compiled = take(getSquareInF16().compile());
   std::string blob;
   raw_string_ostream os(blob);
   compiled.serialize(os);
 
   Program program =
-      cantFail(Program::load(cantFail(CompiledProgram::deserialize(blob))));
+      take(Program::load(take(CompiledProgram::deserialize(blob))));
   checkSquares(program, 5);
   EXPECT_EQ(program.getInfo().formats, compiled.info.formats);
   EXPECT_EQ(program.getInfo().sites.back().location, "net.py:1:2");

@@ -1,14 +1,13 @@
 //===- TensorTest.cpp - Tests of tensors in memory ------------------------===//
 
+#include "Support/Testing.h"
 #include "fmt-mlir/Execution/TensorFile.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FileUtilities.h"
-#include "gtest/gtest.h"
 #include <cmath>
 #include <numeric>
 #include <random>
 
 using namespace mlir::fmt;
+using namespace mlir::fmt::test;
 using namespace llvm;
 
 /// Converts one value, or gives nothing if that is refused.
@@ -21,7 +20,7 @@ static std::optional<To> convert(From value, DType from, DType to,
 }
 
 TEST(Tensor, AllocatesAlignedMemoryOrRefuses) {
-  Tensor tensor = cantFail(Tensor::allocate(DType::BF16, {7, 5}));
+  Tensor tensor = take(Tensor::allocate(DType::BF16, {7, 5}));
   EXPECT_EQ(reinterpret_cast<uintptr_t>(tensor.getMutableData()) % 64, 0u);
   EXPECT_EQ(tensor.getBytes().size(), 70u);
   EXPECT_EQ(tensor.spellType(), "7x5xbf16");
@@ -61,7 +60,7 @@ TEST(Tensor, WidensEveryBFloat16) {
   std::vector<uint16_t> codes(1 << 16);
   std::iota(codes.begin(), codes.end(), 0);
   Tensor wide =
-      cantFail(Tensor::view<uint16_t>(DType::BF16, codes).convert(DType::F32));
+      take(Tensor::view<uint16_t>(DType::BF16, codes).convert(DType::F32));
   for (auto [code, value] : zip_equal(codes, wide.getValues<float>())) {
     if ((code & 0x7FFF) > 0x7F80)
       ASSERT_TRUE(std::isnan(value));
@@ -74,13 +73,12 @@ TEST(Tensor, WidensEveryBFloat16) {
 TEST(TensorFile, NamesTheFileAfterRandomDamage) {
   std::mt19937 random(0);
   std::vector<float> values = {1, 2, 3};
-  for (StringRef extension : {"npy", "npz", "safetensors"}) {
-    SmallString<128> path;
-    ASSERT_FALSE(sys::fs::createTemporaryFile("tensors", extension, path));
-    FileRemover remover(path);
-    cantFail(writeTensors(
+  TempFolder folder;
+  for (StringRef name : {"x.npy", "x.npz", "x.safetensors"}) {
+    std::string path = folder.getPath(name);
+    take(writeTensors(
         path, NamedTensor{"x", Tensor::view<float>(DType::F32, values)}));
-    ASSERT_EQ(cantFail(readTensor(path)).getValues<float>(), ArrayRef(values));
+    ASSERT_EQ(take(readTensor(path)).getValues<float>(), ArrayRef(values));
 
     std::string whole = (*MemoryBuffer::getFile(path))->getBuffer().str();
     int numRefused = 0;
@@ -98,6 +96,6 @@ TEST(TensorFile, NamesTheFileAfterRandomDamage) {
         ASSERT_TRUE(toString(std::move(error)).starts_with("'damaged': "));
       }
     }
-    EXPECT_GT(numRefused, 2500) << extension.str();
+    EXPECT_GT(numRefused, 2500) << name.str();
   }
 }

@@ -1,26 +1,26 @@
 //===- ValidateTest.cpp - Tests of compiled rounding and grades -----------===//
 
 #include "fmt-mlir/Execution/Validate.h"
+#include "Support/Testing.h"
 #include "fmt-mlir/Execution/Oracle.h"
 #include "fmt-mlir/Format/Reference.h"
 #include "fmt-mlir/Format/TestValues.h"
 #include "llvm/ADT/APFloat.h"
-#include "gtest/gtest.h"
 
 using namespace mlir::fmt;
+using namespace mlir::fmt::test;
 using namespace llvm;
 
-static Format parse(StringRef text) { return cantFail(parseFormat(text)); }
+static Format parse(StringRef text) { return take(parseFormat(text)); }
 
 TEST(Rounder, GivesValuesCodesAndCounts) {
   RounderOptions options;
   options.codes = true;
-  Rounder rounder =
-      cantFail(Rounder::compile(parse("f16"), DType::F64, options));
+  Rounder rounder = take(Rounder::compile(parse("f16"), DType::F64, options));
   // The second would be a tie if it went through f32.
   std::vector<double> values = {-6, 1 + 0x1p-11 + 0x1p-40, 1e-9, 0x1p-24};
   RoundedValues rounded =
-      cantFail(rounder.round(Tensor::view(DType::F64, {2, 2}, values.data())));
+      take(rounder.round(Tensor::view(DType::F64, {2, 2}, values.data())));
   EXPECT_EQ(rounded.values.spellType(), "2x2xf64");
   EXPECT_EQ(rounded.values.getValues<double>().vec(),
             (std::vector<double>{-6, 1 + 0x1p-10, 0, 0x1p-24}));
@@ -47,16 +47,15 @@ TEST(Rounder, EqualsTheReferenceAtRaggedLengths) {
         inputs.push_back(test.value);
       else if (std::abs(test.value) < 0x1p62)
         inputs.push_back(static_cast<int64_t>(test.value));
-    Rounder rounder = cantFail(Rounder::compile(format, type, {{}, true}));
+    Rounder rounder = take(Rounder::compile(format, type, {{}, true}));
 
     for (size_t size : {size_t{0}, size_t{1}, size_t{19}, inputs.size() - 1}) {
       ArrayRef<double> part = ArrayRef(inputs).take_back(size);
-      RoundedValues got =
-          cantFail(rounder.round(Tensor::view(DType::F64, part)));
-      Tensor values = cantFail(got.values.convert(DType::F64));
+      RoundedValues got = take(rounder.round(Tensor::view(DType::F64, part)));
+      Tensor values = take(got.values.convert(DType::F64));
       Tensor decoded =
           size == 19
-              ? cantFail(decodeCodes(format, got.codes->getValues<uint64_t>()))
+              ? take(decodeCodes(format, got.codes->getValues<uint64_t>()))
               : values;
       SiteCounts counts;
       for (auto [index, input] : enumerate(part)) {
@@ -79,7 +78,7 @@ TEST(Oracle, AgreesWithTheReferenceWhereverItAnswers) {
   names.push_back("bf16:subnormals=flush_before");
   int numOracles = 0;
   for (StringRef name : names) {
-    FloatSpec spec = parse(name).spec;
+    FloatSpec spec = specOf(name);
     for (Rounding rounding : getEnumerators<Rounding>()) {
       spec.rounding = rounding;
       for (const std::unique_ptr<Oracle> &oracle : Oracle::getAll(spec)) {
@@ -101,7 +100,7 @@ TEST(Oracle, AgreesWithTheReferenceWhereverItAnswers) {
 
 TEST(Oracle, RoundsARunAsItDoesEachValue) {
   for (StringRef name : {"f16", "tf32", "f32", "f8E4M3FN"}) {
-    for (const auto &oracle : Oracle::getAll(parse(name).spec)) {
+    for (const auto &oracle : Oracle::getAll(specOf(name))) {
       for (float centre : {0x1p-25F, 1.0F, -464.0F, 65520.0F, INFINITY}) {
         std::vector<float> run(1 << 15), results(run.size());
         uint32_t bits = bit_cast<uint32_t>(centre) - run.size() / 2;
@@ -117,7 +116,7 @@ TEST(Oracle, RoundsARunAsItDoesEachValue) {
 
 TEST(Grade, IsAForEveryBuiltinType) {
   for (StringRef name : getBuiltinTypeNames()) {
-    GradedFormat graded = cantFail(gradeFormat(parse(name)));
+    GradedFormat graded = take(gradeFormat(parse(name)));
     EXPECT_EQ(graded.grade, Grade::A) << name.str() << " " << graded.basis;
   }
 }

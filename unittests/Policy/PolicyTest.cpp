@@ -12,7 +12,7 @@ using testing::StartsWith;
 
 static Accumulator accumulatorOf(const std::string &yaml) {
   Policy policy = take(parsePolicy("rules:\n- accumulate: " + yaml, "p.yaml"));
-  return policy.rules.empty() ? Accumulator() : *policy.rules[0].accumulate;
+  return policy.rules.at(0).accumulate.value();
 }
 
 static Expected<Accumulator> resolve(const std::string &unit, StringRef inputs,

@@ -1,1 +1,1 @@
-add_fmt_unittest(ReportTests ReportTest.cpp LINK FmtReport)
+add_fmt_unittest(ReportTests ReportTest.cpp LINK FmtReport FmtTestSupport)

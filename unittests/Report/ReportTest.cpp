@@ -1,16 +1,17 @@
 //===- ReportTest.cpp - Tests of reports ----------------------------------===//
 
 #include "fmt-mlir/Report/Report.h"
+#include "Support/Testing.h"
 #include "fmt-mlir/Format/Reference.h"
 #include "fmt-mlir/Format/TestValues.h"
 #include "fmt-mlir/Report/Histogram.h"
 #include "fmt-mlir/Report/Table.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "gtest/gtest.h"
 #include <cmath>
 
 using namespace mlir::fmt;
+using namespace mlir::fmt::test;
 using namespace llvm;
 
 /// Two sites of one line lose more together than the worst site does.
@@ -29,8 +30,8 @@ static Report getReport() {
   add("right\n\xFF", "a.py:2:9", Count::Underflow, 1200);
   add("large", "b.py:3:1", Count::Overflow, 2000);
   report.counts = counts;
-  report.formats = {{cantFail(parseFormat("f16")), Grade::A, "a match"},
-                    {cantFail(parseAnyFormat("mxfp4")), Grade::B, "nothing"}};
+  report.formats = {{take(parseFormat("f16")), Grade::A, "a match"},
+                    {take(parseAnyFormat("mxfp4")), Grade::B, "nothing"}};
   report.timing = {2, {0.003, 0.001, 0.002}};
   return report;
 }
@@ -53,8 +54,7 @@ TEST(Report, IsValidJSONWithExactCounts) {
   Report report = getReport();
   report.sites.resize(3);
   report.counts.emplace(3)[2].counts[Count::Total] = (uint64_t{1} << 60) + 1;
-  json::Value parsed =
-      cantFail(json::parse(formatv("{0}", toJSON(report)).str()));
+  json::Value parsed = take(json::parse(formatv("{0}", toJSON(report)).str()));
   EXPECT_EQ(parsed.getAsObject()->getObject("totals")->getInteger("total"),
             (int64_t{1} << 60) + 1);
 }

@@ -9,16 +9,21 @@
 #include "llvm/Support/Path.h"
 #include "gmock/gmock.h"
 #include <fstream>
+#include <stdexcept>
 
 namespace mlir::fmt::test {
 
-/// The value, or else an empty one and a failure of the test.
+/// An error ends the test, which fails with its message. llvm::cantFail is no
+/// substitute: a release build compiles its check away.
+inline void take(llvm::Error error) {
+  if (error)
+    throw std::runtime_error(llvm::toString(std::move(error)));
+}
+
 template <typename T>
 T take(llvm::Expected<T> result) {
-  if (result)
-    return std::move(*result);
-  ADD_FAILURE() << llvm::toString(result.takeError());
-  return {};
+  take(result.takeError());
+  return std::move(*result);
 }
 
 /// The message of an error that the test expects.
