@@ -69,7 +69,6 @@ config.substitutions += [
     ("%python", config.python),
     ("%install", f"{config.cmake} --install {build} --prefix"),
     ("%configure", f"{config.cmake} -G Ninja -C {build}/test/toolchain.cmake"),
-    ("%llvm_lib", config.llvm_lib_dir),
 ]
 
 # `--param torchao=PYTHON` names an interpreter that has torchao.
