@@ -34,9 +34,9 @@ assert abs(first.mean() - 100) < 5 * first.std() / np.sqrt(first.size), first.me
 assert 1 < first.std() < 10, first.std()
 assert np.mean(first != sums("--seed=8")) > 0.8
 
-fmt_run.assert_same_bits(sums("--seed=7", "--threads=3"), first)
+fmt_run.assert_same_bytes(sums("--seed=7", "--threads=3"), first)
 if "avx2" in Path("/proc/cpuinfo").read_text():
-    fmt_run.assert_same_bits(sums("--seed=7", "--cpu=x86-64-v3"), first)
+    fmt_run.assert_same_bytes(sums("--seed=7", "--cpu=x86-64-v3"), first)
 passes = f"--fmt-emulate=format={FORMAT} every-step", "--fmt-instrument", "--fmt-lower"
 lowered = pipe(MODEL, "fmt-opt", "--fmt-import", *passes).decode()
-fmt_run.assert_same_bits(run(lowered, a, b, 7, 0)[0], first)
+fmt_run.assert_same_bytes(run(lowered, a, b, 7, 0)[0], first)

@@ -3,7 +3,7 @@
 
 import ml_dtypes
 import numpy as np
-from fmt_run import assert_same_bits, enter_scratch, fails, identity, results
+from fmt_run import assert_same_bytes, enter_scratch, fails, identity, results
 
 enter_scratch()
 model = identity({"a": "2xf32", "w": "?x3xf32", "n": "2xi32"})
@@ -19,7 +19,7 @@ def inputs(a=a, w=w, n=n):
 
 def check(actual):
     for name, array in {"a": a, "w": w, "n": n}.items():
-        assert_same_bits(actual[name], array)
+        assert_same_bytes(actual[name], array)
 
 
 # Names bind first, wherever their file stands. NumPy's default types are exact.
@@ -36,7 +36,7 @@ fails(
     saying=["argument 'a'", "holds 2xf64", "element 1 is 0.1", "--round-inputs"],
 )
 rounded = results(*inputs(a=np.array([1, 0.1])), "--round-inputs")
-assert_same_bits(rounded["a"], np.float32([1, 0.1]))
+assert_same_bytes(rounded["a"], np.float32([1, 0.1]))
 fails(
     *inputs(n=np.array([0, 2**31])),
     "--round-inputs",

@@ -4,7 +4,7 @@
 import sys
 
 import numpy as np
-from fmt_run import assert_same_bits, enter_scratch, fails, report, run
+from fmt_run import assert_same_bytes, enter_scratch, fails, report, run
 
 enter_scratch()
 model = sys.argv[2]
@@ -29,7 +29,7 @@ for options, flags in [
     assert sum(site["counts"]["underflow"] for site in sites) > 0
     for more, again in [([], flags), (["--fmt-instrument"], flags), (["--fmt-instrument"], [])]:
         other_values, other_sites = outcome(write(f"--fmt-emulate={options}", *more), *again)
-        assert_same_bits(other_values, values)
+        assert_same_bytes(other_values, values)
         assert other_sites == sites, (options, more, again)
 
 # After lowering, the roundings are ordinary arithmetic.

@@ -11,7 +11,7 @@ import ml_dtypes
 import numpy as np
 import safetensors
 import safetensors.numpy
-from fmt_run import assert_same_bits, enter_scratch, identity, results, run
+from fmt_run import assert_same_bytes, enter_scratch, identity, results, run
 
 enter_scratch()
 rng = np.random.default_rng(0)
@@ -41,7 +41,7 @@ model = identity(types)
 def check(actual):
     assert actual.keys() == arrays.keys()
     for name, array in arrays.items():
-        assert_same_bits(actual[name], array)
+        assert_same_bytes(actual[name], array)
         assert actual[name].dtype in (array.dtype, np.dtype("V2")), name
 
 
@@ -112,4 +112,4 @@ run(model, "--input", "fp8.npy", "--output", "out.safetensors")
 assert (name, written["dtype"]) == ("x", "F8_E4M3")
 assert bytes(written["data"]) == codes.tobytes()
 run(model, "--input", "fp8.npy", "--output", "out.npy")
-assert_same_bits(np.load("out.npy"), codes)
+assert_same_bytes(np.load("out.npy"), codes)

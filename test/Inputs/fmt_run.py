@@ -68,6 +68,7 @@ def identity(types):
     return "identity.mlir"
 
 
-def assert_same_bits(actual, expected):
+def assert_same_bytes(actual, expected):
+    """Unlike `compiled.assert_same_bits`, tells NaNs apart and ignores the element type."""
     assert actual.shape == expected.shape, (actual.shape, expected.shape)
     assert actual.tobytes() == expected.tobytes(), (actual, expected)

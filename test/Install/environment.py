@@ -7,7 +7,7 @@ from pathlib import Path
 
 import ml_dtypes
 import numpy as np
-from fmt_run import assert_same_bits, enter_scratch, report, run
+from fmt_run import assert_same_bytes, enter_scratch, report, run
 
 enter_scratch()
 root, runtime, linker, *link_flags = sys.argv[2:]
@@ -39,5 +39,5 @@ run(*link_flags, "environment.o", "model.o", runtime, "-pthread", tool=linker)
 run(tool="./a.out")
 for setting in range(6):
     data = Path(f"{setting}.bin").read_bytes()
-    assert_same_bits(np.frombuffer(data[: x.nbytes], "f4"), expected)
+    assert_same_bytes(np.frombuffer(data[: x.nbytes], "f4"), expected)
     assert np.frombuffer(data[x.nbytes :], "u8").reshape(-1, 7).tolist() == counts

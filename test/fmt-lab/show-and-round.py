@@ -3,7 +3,7 @@
 
 import ml_dtypes
 import numpy as np
-from fmt_run import assert_same_bits, enter_scratch, lab, lab_fails
+from fmt_run import assert_same_bytes, enter_scratch, lab, lab_fails
 
 enter_scratch()
 
@@ -59,7 +59,7 @@ assert inputs.dtype == np.float32 and len(inputs) == len(rows)
 numeric = ~np.isnan(inputs)
 with np.errstate(over="ignore"):
     expected = inputs.astype(np.float16).view(np.uint16)
-assert_same_bits(np.uint16([row["code"] for row in rows])[numeric], expected[numeric])
+assert_same_bytes(np.uint16([row["code"] for row in rows])[numeric], expected[numeric])
 labels = {row["input"]: row["label"] for row in rows}
 assert labels[-(2**-25)] == "the tie at the cliff"
 assert labels[65520] == "the tie at overflow"

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from fmt_run import assert_same_bits, cpu_has, enter_scratch, fails, results, run
+from fmt_run import assert_same_bytes, cpu_has, enter_scratch, fails, results, run
 
 enter_scratch()
 x = np.float32([1, 2, 3, 4])
@@ -27,7 +27,7 @@ fails(*base, "--entry", "absent", saying=["absent"])
 fails(*base, "--cpu", "pentium9", saying=["unknown CPU 'pentium9'"])
 fails("absent.mlir", saying=["'absent.mlir'", "No such file"])
 if platform.machine() == "x86_64":
-    assert_same_bits(results(*base, "--cpu", "x86-64")["product"], x * x)
+    assert_same_bytes(results(*base, "--cpu", "x86-64")["product"], x * x)
     fails(*base, "--cpu", "i486", saying=["64-bit"])
     if not cpu_has("xop"):
         fails(*base, "--cpu", "bdver2", saying=["lacks", "xop"])
