@@ -35,7 +35,7 @@ assert 1 < first.std() < 10, first.std()
 assert np.mean(first != sums("--seed=8")) > 0.8
 
 fmt_run.assert_same_bytes(sums("--seed=7", "--threads=3"), first)
-if "avx2" in Path("/proc/cpuinfo").read_text():
+if fmt_run.cpu_has("avx2"):
     fmt_run.assert_same_bytes(sums("--seed=7", "--cpu=x86-64-v3"), first)
 passes = f"--fmt-emulate=format={FORMAT} every-step", "--fmt-instrument", "--fmt-lower"
 lowered = pipe(MODEL, "fmt-opt", "--fmt-import", *passes).decode()

@@ -1,7 +1,6 @@
 # RUN: %python %s %t %root/test/Inputs/product.mlir
 """Models as editors save them, and models that nest deeply, in both tools that read them."""
 
-import subprocess
 import sys
 from pathlib import Path
 
@@ -30,7 +29,7 @@ clean = read()
 assert clean[0][-1]["name"] == "couche/é"
 path.write_text(text + "\n\n \t\n", encoding="utf-8-sig", newline="\r\n")
 assert read() == clean
-subprocess.run(["fmt-opt", path, "--emit-bytecode", "-o", path], check=True)
+run(path, "--emit-bytecode", "-o", path, tool="fmt-opt")
 assert read() == clean
 
 path.write_text(text, encoding="utf-16")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import ml_dtypes
 import numpy as np
+from compiled import COUNTS
 from fmt_run import assert_same_bytes, enter_scratch, report, run
 
 enter_scratch()
@@ -29,8 +30,7 @@ np.save("x.npy", x)
 expected = x * x - (x + x).astype(ml_dtypes.bfloat16).astype("f4")
 sites = report("model.mlir", "--policy", "policy.yaml", "--input", "x.npy")["sites"]
 assert sites[0]["counts"]["underflow"] and sites[0]["counts"]["subnormal"]
-columns = ["total", "underflow", "subnormal", "overflow", "nan", "inexact"]
-counts = [[*(site["counts"][column] for column in columns), 0] for site in sites]
+counts = [[*(site["counts"][column] for column in COUNTS), 0] for site in sites]
 
 run("model.mlir", "--policy", "policy.yaml", "--emit-object", "model.o")
 source = Path(__file__).parent / "Inputs/environment.c"

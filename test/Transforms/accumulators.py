@@ -1,6 +1,7 @@
 # RUN: %python %s
 """Sums in index order, with products and chunks, equal exact arithmetic in values and counts."""
 
+import copy
 from fractions import Fraction
 
 import numpy as np
@@ -16,9 +17,7 @@ class Accumulator:
         self.inputs, self.format = random_format(rng), random_format(rng)
         self.product = random_format(rng) if has_product else None
         self.chunk, self.outer = chunk, random_format(rng, mantissas=(8, 24))
-        last = self.outer if chunk else self.format
-        self.initial = Format(2, 1, 1)
-        vars(self.initial).update(vars(last))
+        self.initial = copy.deepcopy(self.outer if chunk else self.format)
 
     def rule(self, name):
         accumulate = {"format": self.format.name}

@@ -3,6 +3,7 @@
 
 import ml_dtypes
 import numpy as np
+from compiled import assert_same_bits
 from emulated import Model
 from exact import Format, fractions, random_values
 from numpy.testing import assert_array_equal
@@ -42,8 +43,7 @@ for element, dtype in [("f16", np.float16), ("bf16", ml_dtypes.bfloat16)]:
         expected.append(function(*values[: function.nin]).astype(np.float32))
 results, _ = model.run(proxy={"f16": "f16", "bf16": "bf16"})
 for result, native in zip(results, expected, strict=True):
-    assert_array_equal(result, native)
-    assert_array_equal(np.signbit(result[result == 0]), np.signbit(native[native == 0]))
+    assert_same_bits(result, native)
 
 # Values outside of f16 survive casts, and a bitcast gives the format's codes.
 cb16 = Format(6, 9, 31)

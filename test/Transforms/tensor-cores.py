@@ -3,17 +3,18 @@
 """The built-in units reproduce the dot products that were recorded on GPUs."""
 
 import json
-import subprocess
 import sys
 from pathlib import Path
 
+from fmt_run import lab
 
-def validate(path, accumulate):
+
+def validate(path, accumulate, agrees=True):
     inputs = path.stem.split("-")[1]
-    flags = [f"--accumulate={json.dumps(accumulate)}", f"--dot-products={path}", "--json"]
-    run = subprocess.run(["fmt-lab", "validate", inputs, *flags], stdout=subprocess.PIPE)
-    finding = json.loads(run.stdout)
-    assert (run.returncode, finding["grade"]) == ((2, "C") if finding["mismatched"] else (0, "A"))
+    flags = [f"--accumulate={json.dumps(accumulate)}", f"--dot-products={path}"]
+    finding = lab("validate", inputs, *flags, status=0 if agrees else 2)
+    assert finding["grade"] == ("A" if agrees else "C"), (path.name, finding)
+    assert (finding["mismatched"] == 0) == agrees, (path.name, finding)
     return finding
 
 
@@ -21,7 +22,6 @@ folder, compared = Path(sys.argv[1]), 0
 for path in sorted(folder.glob("*.safetensors")):
     unit, _, output = path.stem.split("-")
     finding = validate(path, {"unit": unit, "format": output})
-    assert finding["mismatched"] == 0, (path.name, finding)
     assert finding["accumulator"]["align"]["provenance"] == "measured"
     compared += finding["compared"]
 assert compared == 60_000
@@ -29,5 +29,4 @@ assert compared == 60_000
 # The recordings tell the right alignment from its neighbours.
 for align in (24, 25, 26):
     unit = {"format": "f32:rounding=toward_zero", "block": 16, "align": align}
-    finding = validate(folder / "h100-f16-f32.safetensors", unit)
-    assert (finding["mismatched"] == 0) == (align == 25), (align, finding)
+    validate(folder / "h100-f16-f32.safetensors", unit, agrees=align == 25)
