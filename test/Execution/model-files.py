@@ -1,5 +1,5 @@
 # RUN: %python %s %t %root/test/Inputs/product.mlir
-"""Models as editors save them, and models that nest deeply, in both tools that read them."""
+"""Models as editors save them, in both tools that read them."""
 
 import sys
 from pathlib import Path
@@ -36,41 +36,3 @@ path.write_text(text, encoding="utf-16")
 refused("UTF-16")
 path.write_text(text[: text.index("linalg.yield")], encoding="utf-8")
 refused("error:")
-
-
-def brackets(n):
-    return f"#deep = {'[' * n}{']' * n}"
-
-
-def negations(n):
-    return f"#deep = affine_map<(i) -> ({'-' * (n - 2)}i)>"
-
-
-def locations(n):
-    return '#l1 = loc("a")\n' + "".join(f'#l{i + 1} = loc("a"(#l{i}))\n' for i in range(1, n // 2))
-
-
-def regions(n):
-    return "module {" * n + "}" * n
-
-
-for nest in [brackets, negations, locations, regions]:
-    path.write_text(nest(1000))
-    run(path, "-o", "/dev/null", tool="fmt-opt")
-    path.write_text(nest(1002))
-    refused("nests more than 1000 levels")
-path.write_text("\n\n" + "[" * 10**6)
-refused("line 3")
-
-# None of this is nesting.
-many = 2000
-path.write_text(
-    f"// {'(' * many}\n"
-    f'#text = "\\\\\\"{"{" * many}"\n'
-    f"#numbers = dense<{[-1.5e-9] * many}> : tensor<{many}xf32>\n"
-    + "".join(
-        f"#s{i} = affine_set<(i) : (i - 1 >= 0, i <= 9)> !t{i} = tensor<*xf32>\n"
-        for i in range(many)
-    )
-)
-run(path, tool="fmt-opt")

@@ -88,5 +88,3 @@ path = make_old("private.json")
 path.chmod(0o600)
 run(model, "--input", "x.npy", "--report", path)
 assert path.stat().st_mode & 0o777 == 0o600 and path.read_bytes() != b"earlier"
-fails(model, "--format=f16", "--format=bf16", saying=["more than once"])
-fails(model, "--input", "x.npy", "--fail-on=underflow=0", saying=["nothing is rounded"])

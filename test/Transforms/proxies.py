@@ -3,8 +3,9 @@
 
 import ml_dtypes
 import numpy as np
-from compiled import assert_same_bits
-from emulated import Model
+import pytest
+from compiled import Refused, assert_same_bits
+from emulated import Model, emulate
 from exact import Format, fractions, random_values
 from numpy.testing import assert_array_equal
 
@@ -96,3 +97,9 @@ model.result(apply(model, "arith.addf", x, x))
 model.arguments = [np.int32([31 << 12 | 5])]
 [result], sites = model.run(proxy={"f32": {"format": "e6m12b31", "boundary": "bits"}})
 assert list(result) == [32 << 12 | 5] and sites.counts()[0] == 1
+
+# Floats are not mistaken for codes.
+IDENTITY = "func.func @main(%x: tensor<2xf16>) -> tensor<2xf16> { return %x : tensor<2xf16> }"
+bits = {"f16": {"format": "e6m9b31", "boundary": "bits"}}
+with pytest.raises(Refused, match="takes the format's codes"):
+    emulate(IDENTITY, [np.float16([1, 2])], proxy=bits)

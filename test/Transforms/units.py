@@ -139,3 +139,9 @@ scales = [abs(x).max() / np.float32(448) for x in (a, b)]
 a, b = (e4m3.each(fractions(x) / Fraction(float(s))) for x, s in zip((a, b), scales, strict=True))
 sums = contract(a, b, fractions(0 * c), unit).astype(np.float32)
 assert_array_equal(result, sums * (scales[0] * scales[1]) + c)
+
+# No recording has block scales.
+for inputs, provenance in [("f8E4M3FN", "measured"), ("mxfp8_e4m3", "assumed")]:
+    _, sites = matmul([[1, 2]], [[3], [4]], [[0]], inputs, {"unit": "h100", "format": "f32"})
+    [site] = sites.having(role="accumulate")
+    assert site["accumulator"]["align"]["provenance"] == provenance, site

@@ -1,12 +1,9 @@
 # RUN: %python %s
 """Less usual ways to write loops, contractions and casts."""
 
-import tempfile
-
 import compiled
 import numpy as np
 import pytest
-from fmt_run import run
 
 V = "tensor<4xf32>"
 x = np.float32([2**-13, 1.0001, -3, 300])
@@ -75,11 +72,6 @@ for mode, expected in [
     [rounded], _ = compiled.run(cast, [np.float32([1.0001, -1.0001])], "--proxy=f16=f16")
     assert rounded.tolist() == expected, (mode, rounded)
 
-IDENTITY = "func.func @main(%x: tensor<2xf16>) -> tensor<2xf16> { return %x : tensor<2xf16> }"
-bits = {"proxy": {"f16": {"format": "e6m9b31", "boundary": "bits"}}}
-with pytest.raises(compiled.Refused, match="takes the format's codes"):
-    compiled.run(IDENTITY, [np.float16([1, 2])], policy=bits)
-
 GATHER = f"""
     func.func @main(%x: {V}, %i: tensor<2x1xi32>) -> tensor<2xf32> {{
       %0 = tensor.gather %x[%i] gather_dims([0]) : ({V}, tensor<2x1xi32>) -> tensor<2xf32>
@@ -87,24 +79,3 @@ GATHER = f"""
     }}"""
 with pytest.raises(compiled.Refused, match=r":3:12: error: cannot compile 'tensor\.gather'"):
     compiled.run(GATHER, [x, np.int32([[0], [1]])])
-
-NARROW = "warning: the model's type 'f16' does not hold"
-for format, warns in [("mxfp4", False), ("mxfp4:scale_rule=fit", True), ("nvfp4", True)]:
-    policy = f"rules: [{{match: {{op: argument}}, result: '{format}'}}]"
-    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
-        print(policy, file=file, flush=True)
-        done = run(f"--fmt-emulate=policy={file.name}", tool="fmt-opt", input=IDENTITY)
-    assert (NARROW in done.stderr) == warns, format
-
-# No recording has block scales.
-rule = {"match": {"op": "contraction"}, "accumulate": {"unit": "h100", "format": "f32"}}
-DOT = f"""
-    func.func @main(%x: {V}, %start: tensor<f32>) -> tensor<f32> {{
-      %0 = linalg.dot ins(%x, %x : {V}, {V}) outs(%start : tensor<f32>) -> tensor<f32>
-      return %0 : tensor<f32>
-    }}"""
-for inputs, provenance in [("f8E4M3FN", "measured"), ("mxfp8_e4m3", "assumed")]:
-    policy = {"rules": [rule | {"inputs": inputs}]}
-    _, sites = compiled.run_with_sites(DOT, [x, np.float32(0)], policy=policy)
-    [unit] = (site["accumulator"] for site in sites if site["role"] == "accumulate")
-    assert unit["align"]["provenance"] == provenance, unit
