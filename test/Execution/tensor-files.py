@@ -11,6 +11,7 @@ import ml_dtypes
 import numpy as np
 import safetensors
 import safetensors.numpy
+from compiled import assert_same_bits
 from fmt_run import assert_same_bytes, enter_scratch, identity, results, run
 
 enter_scratch()
@@ -101,7 +102,7 @@ Path("small.safetensors").write_bytes(
 )
 actual = results(identity(dict.fromkeys(SMALL, "?xf32")), "--input", "small.safetensors")
 for name, values in expected.items():
-    np.testing.assert_array_equal(actual[name], values, err_msg=name)
+    assert_same_bits(actual[name], values, name)
 
 # NumPy's file does not name a one-byte float, so the argument's type decides.
 codes = codes[:-1]  # The last is a second NaN, whose sign need not survive.

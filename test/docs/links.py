@@ -16,10 +16,12 @@ def get_anchors(page):
 
 
 root = Path(sys.argv[1])
-broken = []
+broken, count = [], 0
 for page in [*root.glob("*.md"), *root.glob("docs/*.md")]:
     for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", read_prose(page)):
+        count += 1
         target = page.parent / path if path else page
         if not target.exists() or (anchor and anchor not in get_anchors(target)):
             broken.append(f"{page.name}: {path}#{anchor}")
+assert count, "no link was found"
 assert not broken, broken

@@ -35,4 +35,5 @@ np.save("device.npy", np.float32([2**-24, 0]))
 with Path("guess.yaml").open("a") as file:
     file.write("evidence: {probe: probe.npy, observed: device.npy}\n")
 bias = lab("sensitivity", "guess.yaml", "--values", "x.npy")["guesses"]["bias"]
-assert not bias["matters"] and all(other["ruled_out"] for other in bias["alternatives"])
+assert not bias["matters"]
+assert [bool(other["ruled_out"]) for other in bias["alternatives"]] == [True] * 6

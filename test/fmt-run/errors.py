@@ -15,7 +15,7 @@ base = [sys.argv[2], "--input", "in.npz"]
 
 fails(*base, "--formt", "f16", saying=["--format"])
 fails(*base, "--format", "e6m9", saying=["bias"])
-fails(*base, "--format", "", saying=["format"])
+fails(*base, "--format", "", saying=["unknown format ''"])
 fails(*base, "--format=f16", "--format=bf16", saying=["more than once"])
 fails(*base, "--every-step", saying=["needs --format"])
 fails(*base, "--format", "f16", "--policy", "p.yaml", saying=["exclude each other"])

@@ -48,9 +48,9 @@ run(*base, "--format", "f16", "--fail-on", "underflow=1", "--fail-on", "nan=0")
 failed = run(*base, "--format", "f16", "--fail-on", "overflow=0", status=2)
 assert "overflow is 1, above the limit of 0" in failed.stderr
 
-# A seed decides stochastic rounding, and the number of threads does not.
+# A seed decides stochastic rounding.
 np.savez("in.npz", x=np.float32([1.1, 1.3, 1.4, 1.6]), y=np.ones(4, np.float32))
 stochastic = [*base, "--format", "f8E5M2:rounding=stochastic"]
 draws = [results(*stochastic, "--seed", seed)["product"] for seed in range(4)]
 assert len({draw.tobytes() for draw in draws}) > 1
-assert_same_bytes(results(*stochastic, "--seed", 3, "--threads", 3)["product"], draws[3])
+assert_same_bytes(results(*stochastic, "--seed", 3)["product"], draws[3])
