@@ -8,6 +8,7 @@ import gfloat
 import ml_dtypes
 import numpy as np
 import pychop
+from gfloat.formats import format_info_mxfp8_e4m3
 from harness import Job, show, take_turns, timer
 
 SHAPE = 4096, 4096
@@ -31,7 +32,16 @@ def measure(folder: Path) -> None:
     expected = gfloat.round_ndarray(E6M9B31, x)
     assert np.array_equal(nearest.results()[0], expected)
     assert nearest.report["totals"]["underflow"] == np.count_nonzero(expected == 0)
-    assert abs(np.mean(stochastic.results()[0] - x, dtype="f8")) < 1e-7
+    # Stochastic rounding is unbiased, and takes the farther neighbour a quarter of the time.
+    [drawn] = stochastic.results()
+    assert abs(np.mean(abs(drawn) - abs(x), dtype="f8")) < 1e-7
+    assert 0.2 < np.mean(drawn != expected) < 0.3
+    rows = x[:8].astype("f8").reshape(-1, 32)
+    mx = [
+        gfloat.quantize_block(format_info_mxfp8_e4m3, row, gfloat.compute_scale_amax)
+        for row in rows
+    ]
+    assert np.array_equal(blocks.results()[0][:8].reshape(-1, 32), mx)
 
     # Like fmt-run, the copy allocates its result.
     copy, ours, random, scaled = take_turns(timer(x.copy), nearest, stochastic, blocks)
