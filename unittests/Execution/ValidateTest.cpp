@@ -90,6 +90,7 @@ TEST(Oracle, AgreesWithTheReferenceWhereverItAnswers) {
           if (oracle->covers(test.value))
             comparison.add(test.value, oracle->round(test.value),
                            reference::round(spec, test.value).value);
+        EXPECT_GT(comparison.compared, 0U) << getShortForm(spec);
         EXPECT_EQ(comparison.mismatched, 0U)
             << getShortForm(spec) << " " << comparison.describe();
       }
@@ -100,7 +101,9 @@ TEST(Oracle, AgreesWithTheReferenceWhereverItAnswers) {
 
 TEST(Oracle, RoundsARunAsItDoesEachValue) {
   for (StringRef name : {"f16", "tf32", "f32", "f8E4M3FN"}) {
-    for (const auto &oracle : Oracle::getAll(specOf(name))) {
+    std::vector<std::unique_ptr<Oracle>> oracles = Oracle::getAll(specOf(name));
+    EXPECT_FALSE(oracles.empty()) << name.str();
+    for (const std::unique_ptr<Oracle> &oracle : oracles) {
       for (float centre : {0x1p-25F, 1.0F, -464.0F, 65520.0F, INFINITY}) {
         std::vector<float> run(1 << 15), results(run.size());
         uint32_t bits = bit_cast<uint32_t>(centre) - run.size() / 2;

@@ -22,7 +22,8 @@ static Policy policyOf(const std::string &name) {
 static void expectSources(const json::Object &parameters) {
   for (const auto &[name, parameter] : parameters)
     if (name != "random_bits" && name != "tensor_scale")
-      EXPECT_NE(parameter.getAsObject()->getString("source"), "") << name.str();
+      EXPECT_NE(parameter.getAsObject()->getString("source").value_or(""), "")
+          << name.str();
 }
 
 TEST(Examples, AllLoadAndGiveTheirSources) {
