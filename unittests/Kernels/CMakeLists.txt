@@ -1,4 +1,5 @@
 add_fmt_unittest(KernelTests
+  BackEnds.cpp
   Cases.cpp
   KernelTest.cpp
 

@@ -1,4 +1,4 @@
-//===- Cases.cpp - Ops of the dialect, with operands and right results ----===//
+//===- Cases.cpp - Ops, their operands and right results ------------------===//
 
 #include "Cases.h"
 
@@ -7,7 +7,6 @@
 #include "fmt-mlir/Format/Reference.h"
 #include "fmt-mlir/Format/TestValues.h"
 #include "llvm/ADT/APFloat.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "gtest/gtest.h"
 #include <bit>
@@ -17,7 +16,7 @@ using namespace llvm;
 
 namespace mlir::fmt::test {
 
-static StringRef getMnemonic(Op op) {
+StringRef getMnemonic(Op op) {
   constexpr StringLiteral kMnemonics[] = {"quantize", "add",  "sub", "mul",
                                           "div",      "sqrt", "fma"};
   return kMnemonics[static_cast<size_t>(op)];
@@ -116,63 +115,6 @@ Case makeAllPairsCase(Op op, const FloatSpec &spec,
              std::array<uint64_t, 3>{pair, pair >> width, generator()}))
       operand.codes.push_back(code % (uint64_t{1} << width));
   return result;
-}
-
-//===----------------------------------------------------------------------===//
-// Printing IR
-//===----------------------------------------------------------------------===//
-
-static std::string printType(const FloatSpec &spec) {
-  std::string text = "!fmt.float<#fmt.format<\"" + getShortForm(spec) + "\"";
-  for (Parameter parameter : getEnumerators<Parameter>())
-    text += formatv(", {0} = {1}",
-                    parameter == Parameter::Signed ? "is_signed"
-                                                   : toKeyword(parameter),
-                    getParameter(spec, parameter));
-  return text + ">>";
-}
-
-std::string printFunction(ArrayRef<Case> cases) {
-  std::string body;
-  SmallVector<std::string> arguments, results, resultTypes;
-  for (auto [site, test] : enumerate(cases)) {
-    auto tensor = [&](StringRef element) {
-      return formatv("tensor<{0}x{1}>", test.size(), element).str();
-    };
-    // Each value is a name and an element type.
-    using Value = std::pair<std::string, std::string>;
-    auto convert = [&](StringRef op, const Value &from, std::string to) {
-      std::string name = "%v" + utostr(body.size());
-      body += formatv("  {0} = {1} {2} : {3} to {4}\n", name, op, from.first,
-                      tensor(from.second), tensor(to));
-      return Value(name, std::move(to));
-    };
-    SmallVector<std::string> names, types;
-    for (const Operand &operand : test.operands) {
-      Value value("%a" + utostr(arguments.size()), "i64");
-      arguments.push_back(value.first + ": " + tensor("i64"));
-      if (operand.kind == Operand::Format)
-        value = convert("fmt.bitcast", value, printType(operand.spec));
-      else if (operand.kind == Operand::F64)
-        value = convert("arith.bitcast", value, "f64");
-      else if (operand.kind == Operand::F32)
-        value = convert("arith.bitcast", convert("arith.trunci", value, "i32"),
-                        "f32");
-      names.push_back((operand.kind == Operand::Unsigned ? "unsigned " : "") +
-                      value.first);
-      types.push_back(tensor(value.second));
-    }
-    Value rounded("%r" + utostr(site), printType(test.target));
-    body += formatv("  {0} = fmt.{1} {2} site {3} : {4} to {5}\n",
-                    rounded.first, getMnemonic(test.op), join(names, ", "),
-                    site, join(types, ", "), tensor(rounded.second));
-    results.push_back(convert("fmt.dequantize", rounded, "f64").first);
-    results.push_back(convert("fmt.bitcast", rounded, "i64").first);
-    resultTypes.append({tensor("f64"), tensor("i64")});
-  }
-  return formatv("func.func @main({0}) -> ({1}) {{\n{2}  return {3} : {1}\n}\n",
-                 join(arguments, ", "), join(resultTypes, ", "), body,
-                 join(results, ", "));
 }
 
 //===----------------------------------------------------------------------===//

@@ -1,12 +1,10 @@
-//===- Cases.h - Ops of the dialect, with operands and right results -*- C++
-//-*-===//
+//===- Cases.h - Ops, their operands and right results ----------*- C++ -*-===//
 
 #ifndef FMT_MLIR_UNITTESTS_KERNELS_CASES_H
 #define FMT_MLIR_UNITTESTS_KERNELS_CASES_H
 
 #include "fmt-mlir/Format/Counts.h"
 #include <random>
-#include <string>
 #include <vector>
 
 namespace mlir::fmt::test {
@@ -14,6 +12,7 @@ namespace mlir::fmt::test {
 enum class Op : uint8_t { Quantize, Add, Sub, Mul, Div, Sqrt, Fma };
 inline constexpr Op kArithmeticOps[] = {Op::Add, Op::Sub,  Op::Mul,
                                         Op::Div, Op::Sqrt, Op::Fma};
+llvm::StringRef getMnemonic(Op op);
 unsigned getNumOperands(Op op);
 
 /// A vector of values, given as codes so that any of them can occur.
@@ -56,10 +55,6 @@ struct Outcome {
 
 /// The key of stochastic rounding in these tests.
 inline constexpr uint64_t kSeed = 0x0123456789abcdef, kCallNumber = 5;
-
-/// A `@main` that takes each operand's codes as i64, and returns each case's
-/// values as f64 and their codes as i64.
-std::string printFunction(llvm::ArrayRef<Case> cases);
 
 /// Fails the current test where an outcome is not MPFR's.
 void expectRight(llvm::ArrayRef<Case> cases, llvm::ArrayRef<Outcome> outcomes);

@@ -1,146 +1,20 @@
 //===- KernelTest.cpp - Compiled roundings against MPFR -------------------===//
 
+#include "BackEnds.h"
 #include "Cases.h"
 #include "Support/Oracle.h"
 #include "Support/Testing.h"
-#include "fmt-mlir/Execution/Program.h"
 #include "fmt-mlir/Format/Reference.h"
 #include "fmt-mlir/Format/TestValues.h"
 #include "llvm/ADT/APFloat.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Program.h"
 #include "llvm/TargetParser/Host.h"
 #include <cmath>
 
 using namespace llvm;
 using namespace mlir::fmt;
 using namespace mlir::fmt::test;
-
-static std::string readFile(StringRef path) {
-  auto buffer = MemoryBuffer::getFile(path);
-  return buffer ? (*buffer)->getBuffer().str() : "";
-}
-
-/// Runs a tool on `input`, and gives what it wrote.
-static std::string filter(ArrayRef<StringRef> command, StringRef input) {
-  TempFolder folder;
-  std::string in = folder.write("in", input), out = folder.write("out", "");
-  EXPECT_EQ(sys::ExecuteAndWait(command[0], command, std::nullopt,
-                                {StringRef(in), StringRef(out), std::nullopt}),
-            0)
-      << command[0].str();
-  return readFile(out);
-}
-
-/// A function that calls the lowered `@main`, and writes its results' bytes.
-static std::string printCaller(ArrayRef<Case> cases) {
-  std::string text = "func.func private @write(i32, index, index) -> index\n"
-                     "func.func @caller() {\n"
-                     "%stdout = arith.constant 1 : i32\n";
-  SmallVector<std::string> arguments, types;
-  auto pass = [&](const Twine &value, const std::string &type) {
-    arguments.push_back("%a" + utostr(arguments.size()));
-    types.push_back(type);
-    text += formatv("{0} = arith.constant {1} : {2}\n", arguments.back(),
-                    value.str(), type);
-  };
-  SmallVector<std::pair<std::string, size_t>> results;
-  for (const Case &test : cases) {
-    std::string size = utostr(test.size());
-    for (const Operand &operand : test.operands)
-      pass("dense<\"0x" +
-               toHex(StringRef(
-                   reinterpret_cast<const char *>(operand.codes.data()),
-                   8 * test.size())) +
-               "\">",
-           "tensor<" + size + "xi64>");
-    results.append(
-        {{size + "xf64", test.size()}, {size + "xi64", test.size()}});
-  }
-  results.emplace_back(utostr(cases.size()) + "x6xi64", cases.size() * 6);
-  if (any_of(cases, [](const Case &c) { return c.target.isStochastic(); }))
-    for (uint64_t word : {kSeed, kCallNumber})
-      pass(Twine(word), "i64");
-
-  text += formatv("%r:{0} = call @main({1}) : ({2}) -> (tensor<{3}>)\n",
-                  results.size(), join(arguments, ", "), join(types, ", "),
-                  join(make_first_range(results), ">, tensor<"));
-  for (auto [index, result] : enumerate(results))
-    text += formatv(R"(
-      %m{0} = bufferization.to_buffer %r#{0} read_only : tensor<{1}> to memref<{1}>
-      %p{0} = memref.extract_aligned_pointer_as_index %m{0} : memref<{1}> -> index
-      %n{0} = arith.constant {2} : index
-      call @write(%stdout, %p{0}, %n{0}) : (i32, index, index) -> index
-    )",
-                    index, result.first, 8 * result.second);
-  return text + "return\n}\n";
-}
-
-/// Goes through --fmt-lower, and from there with upstream's tools alone.
-static std::vector<Outcome> runLowered(ArrayRef<Case> cases) {
-  std::string ir = filter({FMT_OPT, "--fmt-instrument", "--fmt-lower"},
-                          printFunction(cases));
-  if (ir.empty())
-    return {};
-  ir.insert(ir.rfind('}'), printCaller(cases));
-  std::string flags = readFile(UPSTREAM_FLAGS);
-  SmallVector<StringRef> toLLVM{LLVM_TOOLS "/mlir-opt"};
-  SplitString(flags, toLLVM, "\n");
-  std::string bytes = filter(
-      {LLVM_TOOLS "/mlir-runner", "-e=caller", "--entry-point-result=void"},
-      filter(toLLVM, ir));
-
-  std::istringstream stream(bytes);
-  auto read = [&](auto &values) {
-    stream.read(reinterpret_cast<char *>(values.data()), 8 * values.size());
-  };
-  std::vector<Outcome> outcomes;
-  for (const Case &test : cases) {
-    Outcome &outcome = outcomes.emplace_back();
-    outcome.values.resize(test.size());
-    outcome.codes.resize(test.size());
-    read(outcome.values);
-    read(outcome.codes);
-  }
-  for (Outcome &outcome : outcomes)
-    read(outcome.counts);
-  return stream ? outcomes : std::vector<Outcome>();
-}
-
-/// Goes through --fmt-to-cpu, as fmt-run does.
-static Expected<RunResult> run(StringRef ir, const Policy &policy,
-                               ArrayRef<Tensor> arguments,
-                               const std::string &cpu, unsigned threads = 0) {
-  Expected<Model> model = Model::parse(ir, "test.mlir");
-  if (model)
-    model = model->emulate(policy);
-  if (!model)
-    return model.takeError();
-  Expected<Program> program = Program::compile(*model, {.cpu = cpu});
-  if (!program)
-    return program.takeError();
-  return program->run(arguments, {kSeed, kCallNumber, threads});
-}
-
-static std::vector<Outcome> runKernels(ArrayRef<Case> cases,
-                                       const std::string &cpu = "host",
-                                       unsigned threads = 0) {
-  std::vector<Tensor> arguments;
-  for (const Case &test : cases)
-    for (const Operand &operand : test.operands)
-      arguments.push_back(Tensor::view(DType::I64, ArrayRef(operand.codes)));
-  RunResult got = take(run(printFunction(cases), {}, arguments, cpu, threads));
-  std::vector<Outcome> outcomes;
-  outcomes.reserve(cases.size());
-  for (size_t site = 0; site < got.results.size() / 2; ++site)
-    outcomes.push_back({got.results[2 * site].tensor.getValues<double>(),
-                        got.results[2 * site + 1].tensor.getValues<uint64_t>(),
-                        got.counts->at(site).counts});
-  return outcomes;
-}
 
 /// The host, and another vector width where it can run one.
 static SmallVector<std::string> getCpus() {
@@ -324,8 +198,8 @@ TEST_P(Functions, AreCorrectlyRoundedOnEveryInput) {
       })",
                              name);
     RunResult got =
-        take(run(ir, Policy::getEveryStep(format),
-                 Tensor::view(DType::F32, ArrayRef(inputs)), "host"));
+        take(runModel(ir, Policy::getEveryStep(format),
+                      Tensor::view(DType::F32, ArrayRef(inputs)), "host"));
     ASSERT_EQ(got.results.size(), 1U);
     std::vector<float> wrong;
     for (auto [input, value] :
