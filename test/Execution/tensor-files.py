@@ -11,7 +11,8 @@ import ml_dtypes
 import numpy as np
 import safetensors
 import safetensors.numpy
-from fmt_run import assert_same_bits, enter_scratch, identity, results, run
+from compiled import assert_same_bits
+from fmt_run import assert_same_bytes, enter_scratch, identity, results, run
 
 enter_scratch()
 rng = np.random.default_rng(0)
@@ -41,7 +42,7 @@ model = identity(types)
 def check(actual):
     assert actual.keys() == arrays.keys()
     for name, array in arrays.items():
-        assert_same_bits(actual[name], array)
+        assert_same_bytes(actual[name], array)
         assert actual[name].dtype in (array.dtype, np.dtype("V2")), name
 
 
@@ -101,7 +102,7 @@ Path("small.safetensors").write_bytes(
 )
 actual = results(identity(dict.fromkeys(SMALL, "?xf32")), "--input", "small.safetensors")
 for name, values in expected.items():
-    np.testing.assert_array_equal(actual[name], values, err_msg=name)
+    assert_same_bits(actual[name], values, name)
 
 # NumPy's file does not name a one-byte float, so the argument's type decides.
 codes = codes[:-1]  # The last is a second NaN, whose sign need not survive.
@@ -112,4 +113,4 @@ run(model, "--input", "fp8.npy", "--output", "out.safetensors")
 assert (name, written["dtype"]) == ("x", "F8_E4M3")
 assert bytes(written["data"]) == codes.tobytes()
 run(model, "--input", "fp8.npy", "--output", "out.npy")
-assert_same_bits(np.load("out.npy"), codes)
+assert_same_bytes(np.load("out.npy"), codes)

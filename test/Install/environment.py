@@ -7,7 +7,8 @@ from pathlib import Path
 
 import ml_dtypes
 import numpy as np
-from fmt_run import assert_same_bits, enter_scratch, report, run
+from compiled import COUNTS
+from fmt_run import assert_same_bytes, enter_scratch, report, run
 
 enter_scratch()
 root, runtime, linker, *link_flags = sys.argv[2:]
@@ -29,8 +30,7 @@ np.save("x.npy", x)
 expected = x * x - (x + x).astype(ml_dtypes.bfloat16).astype("f4")
 sites = report("model.mlir", "--policy", "policy.yaml", "--input", "x.npy")["sites"]
 assert sites[0]["counts"]["underflow"] and sites[0]["counts"]["subnormal"]
-columns = ["total", "underflow", "subnormal", "overflow", "nan", "inexact"]
-counts = [[*(site["counts"][column] for column in columns), 0] for site in sites]
+counts = [[*(site["counts"][column] for column in COUNTS), 0] for site in sites]
 
 run("model.mlir", "--policy", "policy.yaml", "--emit-object", "model.o")
 source = Path(__file__).parent / "Inputs/environment.c"
@@ -39,5 +39,5 @@ run(*link_flags, "environment.o", "model.o", runtime, "-pthread", tool=linker)
 run(tool="./a.out")
 for setting in range(6):
     data = Path(f"{setting}.bin").read_bytes()
-    assert_same_bits(np.frombuffer(data[: x.nbytes], "f4"), expected)
+    assert_same_bytes(np.frombuffer(data[: x.nbytes], "f4"), expected)
     assert np.frombuffer(data[x.nbytes :], "u8").reshape(-1, 7).tolist() == counts

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from fmt_run import assert_same_bits, cpu_has, enter_scratch, fails, results, run
+from fmt_run import assert_same_bytes, cpu_has, enter_scratch, fails, results, run
 
 enter_scratch()
 x = np.float32([1, 2, 3, 4])
@@ -15,19 +15,21 @@ base = [sys.argv[2], "--input", "in.npz"]
 
 fails(*base, "--formt", "f16", saying=["--format"])
 fails(*base, "--format", "e6m9", saying=["bias"])
-fails(*base, "--format", "", saying=["format"])
+fails(*base, "--format", "", saying=["unknown format ''"])
+fails(*base, "--format=f16", "--format=bf16", saying=["more than once"])
 fails(*base, "--every-step", saying=["needs --format"])
 fails(*base, "--format", "f16", "--policy", "p.yaml", saying=["exclude each other"])
 fails(*base, "--proxy", "f16=bf16", "--proxy", "f16=f16", saying=["already stands"])
 fails(*base, "--fail-on", "underflows=0", saying=["'underflow'"])
 fails(*base, "--fail-on", "nan", saying=["as in nan=0"])
 fails(*base, "--fail-on", "nan=0", "--no-counters", saying=["exclude each other"])
+fails(*base, "--fail-on=underflow=0", saying=["nothing is rounded"])
 fails(*base, "--repeat", 0, saying=["at least 1"])
 fails(*base, "--entry", "absent", saying=["absent"])
 fails(*base, "--cpu", "pentium9", saying=["unknown CPU 'pentium9'"])
 fails("absent.mlir", saying=["'absent.mlir'", "No such file"])
 if platform.machine() == "x86_64":
-    assert_same_bits(results(*base, "--cpu", "x86-64")["product"], x * x)
+    assert_same_bytes(results(*base, "--cpu", "x86-64")["product"], x * x)
     fails(*base, "--cpu", "i486", saying=["64-bit"])
     if not cpu_has("xop"):
         fails(*base, "--cpu", "bdver2", saying=["lacks", "xop"])
