@@ -48,7 +48,10 @@ preload = "env"
 if config.sanitizer_runtime:
     config.available_features.add("sanitizers")
     # LLVM's allocator marks its memory only in those copies of it that we compile.
-    options = config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0"
+    options = "allow_user_poisoning=0"
+    # Status 1 would pass for the error that a test expects.
+    options = config.environment["ASAN_OPTIONS"] = options + ":exitcode=99"
+    config.environment["UBSAN_OPTIONS"] = "exitcode=99"
     preload += f" LD_PRELOAD={config.sanitizer_runtime} ASAN_OPTIONS={options}:detect_leaks=0"
 
 packages = os.pathsep.join(map(str, [build / "python", source / "test/Python/Inputs"]))

@@ -103,11 +103,3 @@ def test_associative_scans_have_empty_slices():
     x = np.arange(8, dtype="f4")
     for ours, theirs in zip(fm.emulate(scan)(x), scan(x), strict=True):
         np.testing.assert_array_equal(ours, theirs)
-
-
-def test_a_static_argument_goes_by_position_or_by_name():
-    def negate(x, really):
-        return -x if really else x
-
-    assert fm.emulate(negate, static_argnames="really")(1.0, True) == -1
-    assert fm.emulate(negate, static_argnums=1)(1.0, really=True) == -1

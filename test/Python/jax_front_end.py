@@ -137,3 +137,11 @@ def test_an_export_runs_in_fmt_run(tmp_path):
 def test_a_sweep():
     result = fm.sweep(jnp.square, [X], format="e6m9b31", vary={"bias": range(30, 34)})
     assert [point.losses for point in result.points] == [1, 1, 0, 0]
+
+
+def test_a_static_argument_goes_by_position_or_by_name():
+    def negate(x, really):
+        return -x if really else x
+
+    assert fm.emulate(negate, static_argnames="really")(1.0, True) == -1
+    assert fm.emulate(negate, static_argnums=1)(1.0, really=True) == -1
