@@ -11,7 +11,7 @@
 using namespace mlir;
 using namespace mlir::fmt;
 
-static constexpr int64_t kPendingBins = 256;
+static constexpr int64_t kPendingBins = 1024;
 
 static int64_t getNumLanes(Value value) {
   auto type = dyn_cast<VectorType>(value.getType());

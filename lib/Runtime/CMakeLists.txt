@@ -1,5 +1,6 @@
 add_fmt_library(FmtRuntime
   Runtime.cpp
+  TallyBins.cpp
   ThreadPool.cpp
 
   LINK Threads::Threads m)

@@ -207,11 +207,6 @@ void fmtFree(FmtContext *context, void *memory) {
     std::free(memory);
 }
 
-void fmtTallyBins(uint64_t *histogram, const int32_t *bins, int64_t length) {
-  for (int32_t bin : std::span(bins, length))
-    ++histogram[bin];
-}
-
 std::span<const RuntimeSymbol> mlir::fmt::getRuntimeSymbols() {
 #define SYMBOL(name)                                                           \
   {                                                                            \

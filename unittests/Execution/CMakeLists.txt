@@ -2,6 +2,7 @@ add_fmt_unittest(ExecutionTests
   JitTest.cpp
   MemoryTest.cpp
   ProgramTest.cpp
+  TallyBinsTest.cpp
   TensorTest.cpp
   ValidateTest.cpp
 
