@@ -37,6 +37,9 @@ private:
   llvm::StringMap<LLVM::GlobalOp> strings;
 };
 
+/// An argument may lie at any address, as the weights in a mapped file do.
+inline constexpr unsigned kLoadAlignment = 1;
+
 inline Type getPointerType(Builder &builder) {
   return LLVM::LLVMPointerType::get(builder.getContext());
 }

@@ -1,5 +1,4 @@
-//===- KernelFunction.h - The function that computes a kernel's tiles -*- C++
-//-*-===//
+//===- KernelFunction.h - The function for a kernel's tiles -----*- C++ -*-===//
 
 #ifndef FMT_MLIR_LIB_CODEGEN_KERNELFUNCTION_H
 #define FMT_MLIR_LIB_CODEGEN_KERNELFUNCTION_H

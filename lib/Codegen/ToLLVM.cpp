@@ -172,6 +172,7 @@ static void lowerAssertions(func::FuncOp entry, Value state,
 
 static LogicalResult convertToLLVM(ModuleOp module,
                                    const LLVMTypeConverter &converter) {
+  module.walk([](memref::LoadOp load) { load.setAlignment(kLoadAlignment); });
   RewritePatternSet patterns(module.getContext());
   SymbolTableCollection symbols;
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);

@@ -29,7 +29,6 @@ void fmt::emitTransposition(ImplicitLocOpBuilder &builder, Value source,
                             int64_t stride, Value target, int width,
                             Externals &externals) {
   auto emitBody = [&](ImplicitLocOpBuilder &body, ValueRange arguments) {
-    constexpr unsigned kAlignment = 4;
     auto type = VectorType::get(width, body.getF32Type());
     SmallVector<Value> rows;
     for (int row = 0; row < width; ++row) {
@@ -37,7 +36,7 @@ void fmt::emitTransposition(ImplicitLocOpBuilder &builder, Value source,
       rows.push_back(LLVM::LoadOp::create(
           body, type,
           emitAddress(body, arguments[0], type.getElementType(), start),
-          kAlignment));
+          kLoadAlignment));
     }
     for (int size = width / 2; size > 0; size /= 2)
       swapBlocks(body, rows, size);

@@ -66,10 +66,9 @@ Value Vectorizer::emitColumn(memref::LoadOp load, Place place) {
 Value Vectorizer::emitLoad(memref::LoadOp load, Place place) {
   Value offset = load.getIndices().front();
   Type stored = getStorageType(load.getType());
-  unsigned alignment = stored.getIntOrFloatBitWidth() / 8;
   auto loadAll = [&](Type type, Value address) -> Value {
     // No kernel writes what it reads.
-    return LLVM::LoadOp::create(builder, type, address, alignment,
+    return LLVM::LoadOp::create(builder, type, address, kLoadAlignment,
                                 /*isVolatile=*/false, /*isNonTemporal=*/false,
                                 /*isInvariant=*/true);
   };
@@ -78,7 +77,7 @@ Value Vectorizer::emitLoad(memref::LoadOp load, Place place) {
   };
   auto loadSome = [&](Type type, Value address, Value mask) -> Value {
     return LLVM::MaskedLoadOp::create(builder, type, address, mask,
-                                      getZeros(type), alignment);
+                                      getZeros(type), kLoadAlignment);
   };
 
   Value mask = masks[getIndex(place)];
@@ -101,7 +100,7 @@ Value Vectorizer::emitLoad(memref::LoadOp load, Place place) {
   if (!isContiguous(offset))
     return LLVM::masked_gather::create(builder, type, addresses,
                                        getFullMask(place), getZeros(type),
-                                       alignment);
+                                       kLoadAlignment);
   if (!mask || (load->hasAttr(kPaddedAttrName) && !isInBranch))
     return loadAll(type, addresses);
   return loadSome(type, addresses, mask);
@@ -138,6 +137,14 @@ void Vectorizer::emitPrefetch(Operation *access, Place place, Value offset,
                          /*rw=*/0, /*hint=*/isUrgent ? 3 : 2, /*cache=*/1);
 }
 
+/// For a tile that lies transposed in memory, with a cache line for each lane.
+void Vectorizer::prefetchEachLane(Operation *access, int64_t across) {
+  Place last{places.back().row, 0};
+  Expr first(builder, getScalar(access->getOperands().back(), last));
+  for (int lane = 0; lane < vectors * width; ++lane)
+    emitPrefetch(access, last, first + lane * across, /*isUrgent=*/false);
+}
+
 void Vectorizer::prefetch(Operation *access, int64_t ahead) {
   constexpr int64_t kLineBits = 512;
   Value offset = access->getOperands().back();
@@ -145,8 +152,11 @@ void Vectorizer::prefetch(Operation *access, int64_t ahead) {
   Type element = getStorageType(getElementTypeOrSelf(memref));
   int64_t across = context.slopes.get(offset, context.schedule.laneDim);
   int64_t down = context.slopes.get(offset, context.schedule.rowDim);
-  if (across != 0 && across != 1)
+  if (across != 0 && across != 1) {
+    if (down == 1 && across != Slopes::kVarying && ahead == 0)
+      prefetchEachLane(access, across);
     return;
+  }
   int64_t vectorsPerLine =
       llvm::divideCeil(kLineBits, width * element.getIntOrFloatBitWidth());
   for (Place place : places) {

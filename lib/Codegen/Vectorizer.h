@@ -53,7 +53,7 @@ public:
   void emit(ArrayRef<Operation *> ops);
 
   /// Asks for the memory of a load or store whose offset was emitted, `ahead`
-  /// elements further on, if its vectors are contiguous.
+  /// elements further on, if its vectors or its rows are contiguous.
   void prefetch(Operation *access, int64_t ahead = 0);
 
 private:
@@ -71,6 +71,7 @@ private:
 
   void emitBlock(Block &block);
   void emitFor(scf::ForOp loop);
+  void prefetchEachLane(Operation *access, int64_t across);
   void prefetchStrided(scf::ForOp loop);
   void prefetchNextRows(memref::LoadOp load, scf::ForOp loop);
   void emitIf(scf::IfOp branch);

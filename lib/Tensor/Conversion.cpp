@@ -6,6 +6,7 @@
 #include "llvm/ADT/APSInt.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/bit.h"
+#include "llvm/Support/Endian.h"
 #include <cmath>
 #include <cstring>
 #include <vector>
@@ -112,8 +113,10 @@ Expected<Tensor> Tensor::convert(DType target, bool allowRounding,
     return result;
 
   if (dtype == DType::F32 && target == DType::F64) {
-    llvm::copy(getValues<float>(),
-               reinterpret_cast<double *>(result->getMutableData()));
+    // A view need not be aligned.
+    transform(getValues<support::ulittle32_t>(),
+              reinterpret_cast<double *>(result->getMutableData()),
+              [](uint32_t bits) { return bit_cast<float>(bits); });
     return result;
   }
 

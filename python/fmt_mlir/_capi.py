@@ -130,7 +130,7 @@ def borrow(arrays: Sequence[Array]) -> ctypes.Array[Tensor]:
     tensors = (Tensor * len(arrays))()
     dense = vars(tensors)["arrays"] = []
     for tensor, array in zip(tensors, arrays, strict=True):
-        if not (array.flags.c_contiguous and array.flags.aligned and array.dtype.isnative):
+        if not (array.flags.c_contiguous and array.dtype.isnative):
             array = np.array(array, array.dtype.newbyteorder("="), order="C")
         if array.dtype not in DTYPE_NAMES:
             raise Error(f"arrays of {array.dtype} are not supported; expected floats or integers")

@@ -51,6 +51,25 @@ def test_results_and_counts():
     assert module.total.totals["underflow"] == 3
 
 
+def test_arguments_may_be_unaligned_as_in_a_mapped_file(tmp_path):
+    (tmp_path / "model.mlir").write_text("""
+        func.func @main(%x: tensor<32x48xf32>) -> (tensor<32x32xf32>, f32) {
+          %zeros = arith.constant dense<0.0> : tensor<32x32xf32>
+          %y = linalg.matmul indexing_maps = [affine_map<(i, j, k) -> (i, k)>,
+              affine_map<(i, j, k) -> (j, k)>, affine_map<(i, j, k) -> (i, j)>]
+              ins(%x, %x : tensor<32x48xf32>, tensor<32x48xf32>)
+              outs(%zeros : tensor<32x32xf32>) -> tensor<32x32xf32>
+          %one = arith.constant 1 : index
+          %element = tensor.extract %x[%one, %one] : tensor<32x48xf32>
+          return %y, %element : tensor<32x32xf32>, f32
+        }""")
+    x = np.random.default_rng(0).integers(-9, 9, (32, 48)).astype("f4")
+    shifted = np.frombuffer(b"1" + x.tobytes(), "f4", offset=1).reshape(x.shape)
+    assert not shifted.flags.aligned
+    product, element = fm.emulate(tmp_path / "model.mlir", format="f16")(shifted).values()
+    assert (product == x @ x.T).all() and element == x[1, 1]
+
+
 def test_the_report_is_that_of_fmt_run(tmp_path):
     np.save(tmp_path / "x.npy", X)
     flags = ["--input", "x.npy", "--format", "e6m9b31", "--histogram", "--report", "r.json"]

@@ -30,7 +30,7 @@ typedef struct FmtBytes {
 
 void fmtBytesDestroy(FmtBytes *bytes);
 
-/// A dense row-major array.
+/// A dense row-major array. Its data need not be aligned.
 typedef struct FmtTensor {
   /// As MLIR spells it: `f32`, `bf16`, `i1`, `ui8`.
   const char *dtype;

@@ -27,8 +27,8 @@ typedef struct FmtModel {
   int64_t numHistogramBins;
 } FmtModel;
 
-/// A dense row-major tensor. A scalar has rank 0, an `i1` takes a byte and an
-/// `index` takes eight.
+/// A dense row-major tensor, at any address. A scalar has rank 0, an `i1` takes
+/// a byte and an `index` takes eight.
 typedef struct FmtArgument {
   const void *data;
   const int64_t *shape;
