@@ -5,3 +5,4 @@ add_fmt_library(FmtSupport
   Tool.cpp
 
   LINK LLVM)
+target_compile_definitions(FmtSupport PRIVATE FMT_VERSION="${PROJECT_VERSION}")

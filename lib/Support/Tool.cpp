@@ -21,6 +21,8 @@ static void exitWithoutMemory(void *name, const char * /*reason*/,
 Tool::Tool(StringLiteral toolName, int &argc, char **&argv)
     : name(toolName), init(argc, argv) {
   install_bad_alloc_error_handler(exitWithoutMemory, &name);
+  cl::AddExtraVersionPrinter(
+      [](raw_ostream &os) { os << "fmt-mlir version " FMT_VERSION "\n"; });
   // Beyond `ulimit -f`, a write then fails as it does on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
 }

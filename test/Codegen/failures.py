@@ -50,7 +50,8 @@ check(
     f"%r = tensor.insert %last into %a[%n] : {ANY} HERE", ANY, 0, [40], "an index is out of range"
 )
 check(kernel("%y = arith.divsi %x, %x : i32 HERE"), FORTY, -1, [0], "an integer is divided by zero")
-check(kernel("%y = arith.addi %x, %x : i32", "?"), ANY, 40, [39, 41], "the sizes of this op's")
+DISAGREE = "the sizes of this op's operands disagree: dimension 0 of operand 1"
+check(kernel("%y = arith.addi %x, %x : i32", "?"), ANY, 40, [39, 41], DISAGREE)
 
 ASSERT = '%ok = arith.cmpi ne, {0}, %c0 : index\ncf.assert %ok, "it is zero" HERE\n'
 check(kernel(ASSERT.format("%i") + "%y = arith.addi %x, %x : i32"), FORTY, 1, [0], "it is zero")

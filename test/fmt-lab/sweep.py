@@ -1,6 +1,7 @@
 # RUN: %python %s %t %root/test/Inputs/product.mlir
 """Sweeps over values and models, run and predicted."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -44,7 +45,7 @@ for part in ["sites", "layers"]:
 
 grid = lab(
     *["sweep", "e5m2b21", "--vary", "mantissa=10,0", "--vary", "specials=ieee,fn"],
-    *["--values", "x.npy"],
+    *["--values", "x.npy", "--html", "grid.html"],
 )
 assert [tuple(point["parameters"].values()) for point in grid["points"]] == [
     (0, "fn"),
@@ -52,6 +53,9 @@ assert [tuple(point["parameters"].values()) for point in grid["points"]] == [
     (10, "fn"),
 ]
 assert len(grid["skipped"]) == 1 and grid["best"] == {"mantissa": 10, "specials": "ieee"}
+# The curve has a line for each value of the second parameter.
+curve = Path("grid.html").read_text().split('<g class="underflow">')[1]
+assert [line.count(",") for line in re.findall('points="(.*?)"', curve)] == [2, 1]
 
 np.savez("mixed.npz", x=x, tokens=np.arange(10**5))
 mixed = lab("sweep", *values[:-1], "mixed.npz")

@@ -50,6 +50,13 @@ message = run(path, status=1).stderr
 assert message.startswith("net.py:3:1: error:") and "vendor.magic" in message, message
 assert "(in 'net/f')" in message and "current operation" not in message, message
 
+path.write_text("func.func @main(%x: tensor<f32>) { %y = stablehlo.abs %x : tensor<f32> return }")
+fails(path, saying=["stablehlo-legalize-to-linalg"])
+
+# What concerns the whole file has no line.
+path.write_text("func.func @f() { return }  func.func @g() { return }")
+fails(path, saying=[f"{path}: error: there is no function 'main'"])
+
 path.write_text("func.func @main(%x: tensor<*xf32>) { return }")
 fails(path, saying=["argument 'arg0'", "tensor<*xf32>", "ranked tensor"])
 
