@@ -1,12 +1,17 @@
 """Rewrites of the ATen ops that torch-mlir does not take, or not as emulation needs them."""
 
+import ctypes
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch import _decomp
+from torch._inductor import inductor_prims
 from torch_mlir.extras import fx_decomp_util
+
+from . import _indexing, _windows
 
 aten = torch.ops.aten
 
@@ -15,6 +20,7 @@ _DRAWS = {
     *(aten.rand, aten.randn, aten.randint, aten.randperm, aten.uniform, aten.normal_functional),
     *(aten.rand_like, aten.randn_like, aten.randint_like, aten.bernoulli.p),
 }
+_COMPARISONS = aten.eq, aten.ne, aten.lt, aten.le, aten.gt, aten.ge
 
 
 def _dropout(values: Any, probability: float, train: bool | None) -> tuple[Any, Any]:
@@ -26,151 +32,134 @@ def _dropout(values: Any, probability: float, train: bool | None) -> tuple[Any, 
     return values * kept * (0 if probability == 1 else 1 / (1 - probability)), kept
 
 
-def _pad(values: Any, padding: list[int], filler: float = 0) -> Any:
-    """torch-mlir ignores or misplaces a negative amount, which cuts."""
-    if min(padding, default=0) >= 0:
+def _promote(*operands: Any) -> list[Any]:
+    dtype = torch.result_type(*operands)
+    return [
+        each.to(dtype) if isinstance(each, torch.Tensor) else torch.full((), each, dtype=dtype)
+        for each in operands
+    ]
+
+
+def _compare(op: Any, left: Any, right: Any) -> Any:
+    """torch-mlir compares f32 with a scalar in f64, where 0.1 is less than f32's 0.1."""
+    if isinstance(right, torch.Tensor):
+        if left.dtype != right.dtype and torch.result_type(left, right) == torch.float32:
+            return op(left.float(), right.float())
+        # It also takes `x == x` for true, and so a NaN for finite.
+        if op == aten.eq and left.is_floating_point():
+            return ~(left != right)
+    elif left.dtype == torch.float32 and isinstance(right, float):
+        rounded = ctypes.c_float(right).value
+        if abs(rounded - right) > 0:
+            return op(left, rounded)
+    return NotImplemented
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    """PyTorch takes roots, which differ from powers at -0 and at minus infinity."""
+    if exponent in (0.5, -0.5):
+        return base.sqrt() if exponent > 0 else base.rsqrt()
+    return NotImplemented
+
+
+def _variance(
+    values: Any, dim: Any = None, *, correction: Any = None, keepdim: bool = False
+) -> Any:
+    """torch-mlir divides by a negative number if the correction exceeds the count."""
+    count = math.prod(values.shape[each] for each in dim) if dim and values.ndim else values.numel()
+    if correction is None or correction <= count:
         return NotImplemented
-    values = aten.constant_pad_nd(values, [max(amount, 0) for amount in padding], filler)
-    for dim, (front, back) in enumerate(zip(padding[::2], padding[1::2], strict=True), 1):
-        size = values.shape[-dim] + min(front, 0) + min(back, 0)
-        values = values.narrow(-dim, max(-front, 0), size)
-    return values.clone()
+    return aten.var.correction(values, dim, correction=count, keepdim=keepdim)
 
 
-def _roll(values: Any, shifts: list[int], dims: Sequence[int] = ()) -> Any:
-    """torch-mlir's is right only for short shifts along the first dimension."""
-    if not dims:
-        return _roll(values.flatten(), shifts, [0]).reshape(values.shape)
-    for shift, dim in zip(shifts, dims, strict=True):
-        size = values.shape[dim]
-        if cut := size and -shift % size:
-            values = torch.cat(
-                [values.narrow(dim, cut, size - cut), values.narrow(dim, 0, cut)], dim
-            )
-    return values.clone()
+def _reciprocal(values: Any) -> Any:
+    """torch-mlir's stops the program at a zero or a NaN."""
+    return torch.ones((), dtype=values.dtype) / values
 
 
-def _set_diagonal(
-    values: Any, diagonal: Any, offset: int = 0, row: int = 0, column: int = 1
-) -> Any:
-    steps = torch.arange(diagonal.shape[-1])
-    places = [steps + max(-offset, 0), steps + max(offset, 0)]
-    matrix = values.movedim((row, column), (0, 1)).index_put(places, diagonal.movedim(-1, 0))
-    return matrix.movedim((0, 1), (row, column))
+def _fmod(dividend: Any, divisor: Any) -> Any:
+    """torch-mlir's goes through a rounded quotient. Its remainder is exact."""
+    dividend, divisor = _promote(dividend, divisor)
+    if not dividend.is_floating_point():
+        return dividend - dividend.div(divisor, rounding_mode="trunc") * divisor
+    rest = dividend.abs().remainder(divisor.abs())
+    # Only the dividend has the sign of a zero.
+    return dividend.where(dividend == rest, (-rest).where(dividend < 0, rest))
 
 
-def _replication_backward(slope: Any, values: Any, padding: list[int]) -> Any:
-    for dim, front in enumerate(padding[::2], 1):
-        size = values.shape[-dim]
-        sources = (torch.arange(slope.shape[-dim]) - front).clamp(0, size - 1)
-        rows = slope.movedim(-dim, 0)
-        sums = rows.new_zeros(size, *rows.shape[1:]).index_put([sources], rows, accumulate=True)
-        slope = sums.movedim(0, -dim)
-    return slope
+def _divide(dividend: Any, divisor: Any, *, rounding_mode: str | None = None) -> Any:
+    """torch-mlir floors a rounded quotient, even of integers, so that 1 // 0.1 is 10."""
+    if rounding_mode != "floor":
+        return NotImplemented
+    dividend, divisor = _promote(dividend, divisor)
+    rest = dividend.fmod(divisor)
+    is_above = ((rest != 0) & ((rest < 0) != (divisor < 0))).to(rest.dtype)
+    if not dividend.is_floating_point():
+        return dividend.div(divisor, rounding_mode="trunc") - is_above
+    quotient = dividend.where(divisor == 0, dividend - rest) / divisor
+    return (quotient.round() - is_above).where(divisor != 0, quotient)
 
 
-def _adaptive_pool_backward(slope: Any, values: Any) -> Any:
-    for dim in -2, -1:
-        size, count = values.shape[dim], slope.shape[dim]
-        windows, places = torch.arange(count)[:, None], torch.arange(size)
-        starts, ends = windows * size // count, ((windows + 1) * size + count - 1) // count
-        shares = slope.movedim(dim, -1)[..., None] / (ends - starts)
-        slope = shares.where((starts <= places) & (places < ends), 0).sum(-2).movedim(-1, dim)
-    return slope
+def _softmax(values: Any, dim: int, half_to_float: bool) -> Any:
+    """torch-mlir never finishes that of a scalar."""
+    return NotImplemented if values.ndim else aten._softmax(values[None], 0, half_to_float)[0]
 
 
-def _average_pool_backward(
-    slope: Any,
-    values: Any,
-    kernel: list[int],
-    stride: list[int],
-    padding: list[int],
-    ceil_mode: bool,
-    count_include_pad: bool,
-    divisor: int | None,
-) -> Any:
-    """Each window spreads its share of the slope, as a transposed convolution with ones does."""
-    kernel, stride, padding = ([*each, *each][:2] for each in (kernel, stride or kernel, padding))
-    (height, width), (top, left) = values.shape[-2:], padding
-    if divisor or (not ceil_mode and (count_include_pad or not any(padding))):
-        shares = slope / (divisor or math.prod(kernel))
+def _distances(left: Any, right: Any, power: float, mode: int | None = None) -> Any:
+    return torch.linalg.vector_norm(left[..., None, :] - right[..., None, :, :], power, -1)
+
+
+def _distances_backward(slope: Any, left: Any, right: Any, power: float, distances: Any) -> Any:
+    gaps, distances = left[..., None, :] - right[..., None, :, :], distances[..., None]
+    if power == 0:
+        return torch.zeros_like(gaps[..., 0, :])
+    if power == 1:
+        slopes = gaps.sign()
+    elif power == 2:
+        slopes = gaps / distances
+    elif power == math.inf:
+        slopes = gaps.sign().where(gaps.abs() >= distances, 0)
     else:
-        windows = values.new_ones(1, 1, height, width), kernel, stride, padding, ceil_mode
-        means, sums = (aten.avg_pool2d(*windows, count_include_pad, by) for by in (None, 1))
-        shares = slope * (means / sums)[0]
-    planes = shares.reshape(-1, 1, *slope.shape[-2:])
-    spread = torch.conv_transpose2d(planes, values.new_ones(1, 1, *kernel), stride=stride)
-    # The windows may end before the last row and column do.
-    spread = aten.constant_pad_nd(spread, [0, stride[1], 0, stride[0]])
-    return spread[..., top : top + height, left : left + width].reshape(values.shape)
+        slopes = gaps.sign() * (gaps.abs() / distances) ** (power - 1)
+    return (slope[..., None] * slopes.where(gaps != 0, 0)).sum(-2)
 
 
-def _convolution(values: Any, weight: Any, bias: Any, *settings: Any) -> Any:
-    """torch-mlir fails on a depthwise transposed one. It is a plain one on a spread input."""
-    stride, padding, dilation, transposed, output_padding, groups = settings
-    if not transposed or groups != weight.shape[0] or groups == 1:
-        return NotImplemented
-    rank = weight.ndim - 2
-    lists = ([*each * rank][:rank] for each in (stride, padding, dilation, output_padding))
-    for dim, (step, cut, gap, extra) in enumerate(zip(*lists, strict=True), 2):
-        size, reach = values.shape[dim], gap * (weight.shape[dim] - 1)
-        row = aten.constant_pad_nd(values.movedim(dim, -1)[..., None], [0, step - 1]).flatten(-2)
-        row = aten.constant_pad_nd(row, [reach, reach + extra])
-        values = row[..., cut : (size - 1) * step + 1 + 2 * reach + extra - cut].movedim(-1, dim)
-    filters = weight.flatten(0, 1)[:, None].flip(list(range(2, weight.ndim)))
-    ones, zeros = [1] * rank, [0] * rank
-    return aten.convolution(values, filters, bias, ones, zeros, dilation, False, zeros, groups)
-
-
-def _grouped_backward(slope: Any, values: Any, weight: Any, *settings: Any) -> tuple[Any, Any]:
-    """The gradients of a plain convolution's input and weight, as convolutions."""
-    stride, padding, dilation, _, zeros, groups = settings
-    sides = zip(values.shape[2:], weight.shape[2:], stride, padding, dilation, strict=True)
-    unread = [(n + 2 * pad - gap * (k - 1) - 1) % step for n, k, step, pad, gap in sides]
-    inputs = aten.convolution(slope, weight, None, stride, padding, dilation, True, unread, groups)
-    # The slope is the filter, and the batch takes the place of a group's channels.
-    images = values.unflatten(1, (groups, -1)).transpose(0, 2).flatten(1, 2)
-    exchanged = dilation, padding, stride, False, zeros, groups
-    weights = aten.convolution(images, slope.transpose(0, 1), None, *exchanged)
-    return inputs, weights[..., *map(slice, weight.shape[2:])].transpose(0, 1)
-
-
-def _convolution_backward(
-    slope: Any, values: Any, weight: Any, bias_sizes: list[int] | None, *settings: Any
-) -> Any:
-    """torch-mlir takes no transposed one, and gives a grouped one's gradients wrong shapes."""
-    stride, padding, dilation, transposed, _, groups, wanted = settings
-    if not transposed and groups == 1:
-        return NotImplemented
-    rank = weight.ndim - 2
-    steps = ([*each * rank][:rank] for each in (stride, padding, dilation))
-    plain = *steps, False, [0] * rank, groups
-    if transposed:
-        # This is a plain one's gradient, with input and output exchanged.
-        inputs = aten.convolution(slope, weight, None, *plain)
-        only_weights = [False, True, False]
-        weights = aten.convolution_backward(values, slope, weight, None, *plain, only_weights)[1]
-    else:
-        inputs, weights = _grouped_backward(slope, values, weight, *plain)
-    slopes = inputs, weights, slope.sum([0, *range(2, slope.ndim)])
-    return tuple(each if is_used else None for each, is_used in zip(slopes, wanted, strict=True))
+def _grid_sample_backward(slope: Any, values: Any, grid: Any, *settings: Any) -> tuple[Any, ...]:
+    """Differentiates the forward decomposition, so it turns on autograd, which is off here."""
+    sample = _decomp.decomposition_table[aten.grid_sampler_2d.default]
+    key = torch._C.DispatchKey.AutogradFunctionality
+    with torch._C._SetExcludeDispatchKeyGuard(key, False), torch.enable_grad():
+        leaves = [each.detach().requires_grad_() for each in (values, grid)]
+        samples = sample(*leaves, *settings[:-1])
+        return torch.autograd.grad(samples, leaves, slope, materialize_grads=True)
 
 
 @functools.cache
 def get_decompositions() -> dict[Any, Callable[..., Any]]:
-    table = fx_decomp_util.get_decomposition_table() | {
-        aten.avg_pool2d_backward.default: _average_pool_backward,
-        aten.convolution.default: _convolution,
-        aten.convolution_backward.default: _convolution_backward,
+    table = {
+        **fx_decomp_util.get_decomposition_table(),
+        **_decomp.get_decompositions([aten.addmv, aten.all.dims, aten.dist]),
+        **_indexing.DECOMPOSITIONS,
+        **_windows.DECOMPOSITIONS,
         aten.native_dropout.default: _dropout,
-        aten.constant_pad_nd.default: _pad,
-        aten.roll.default: _roll,
-        aten.diagonal_scatter.default: _set_diagonal,
-        aten.replication_pad1d_backward.default: _replication_backward,
-        aten.replication_pad2d_backward.default: _replication_backward,
-        aten._adaptive_avg_pool2d_backward.default: _adaptive_pool_backward,
-        aten.fmod.Scalar: lambda x, y: x.fmod(torch.full_like(x, y, dtype=torch.result_type(x, y))),
-        torch.ops.prims.fma.default: lambda x, y, z: x * y + z,
+        **{
+            each: functools.partial(_compare, op)
+            for op in _COMPARISONS
+            for each in (op.Scalar, op.Tensor)
+        },
+        aten.pow.Tensor_Scalar: _power,
+        aten.var.correction: _variance,
+        aten.reciprocal.default: _reciprocal,
+        aten.fmod.Scalar: _fmod,
+        aten.fmod.Tensor: _fmod,
+        aten.div.Scalar_mode: _divide,
+        aten.div.Tensor_mode: _divide,
+        aten._softmax.default: _softmax,
+        aten._cdist_forward.default: _distances,
+        aten._cdist_backward.default: _distances_backward,
+        aten.grid_sampler_2d_backward.default: _grid_sample_backward,
+        aten._efficientzerotensor.default: torch.zeros,
+        inductor_prims.fma: lambda x, y, z: x * y + z,
     }
     return {op: decomposition for op, decomposition in table.items() if not is_draw(op)}
 

@@ -8,7 +8,6 @@ from typing import Any
 import torch
 from torch import fx
 from torch._subclasses.fake_tensor import FakeTensorMode
-from torch.fx.experimental.symbolic_shapes import has_free_symbols
 from torch.utils._pytree import tree_map_only
 from torch_mlir import ir, passmanager
 from torch_mlir.dialects import torch as torch_dialect
@@ -16,13 +15,17 @@ from torch_mlir.extras import fx_importer
 
 from ._capi import Error
 from ._decompositions import aten, is_draw
+from ._folding import fold, is_empty, make_blank
+from ._nans import keep_nans
 from ._program import Source
+from ._unsigned import is_unsigned, widen_unsigned
 
 _PIPELINE = (
     "builtin.module(torchdynamo-export-to-torch-backend-pipeline,"
     "torch-backend-to-linalg-on-tensors-backend-pipeline)"
 )
 _SYMBOLIC = (torch.SymInt, torch.SymFloat, torch.SymBool)
+_UNKNOWN = (torch.uint16, torch.uint32, torch.uint64)
 _SCATTERS = (aten.scatter, aten.scatter_add, aten.scatter_reduce)
 
 
@@ -64,6 +67,22 @@ def _explain(error: Exception, module: Any) -> str:
     return re.sub(r"\n *note: .*", "", str(error), flags=re.DOTALL)
 
 
+def _find_refusal(node: fx.Node) -> str | None:
+    """Why torch-mlir would crash on a node, or give a wrong result."""
+    if any(map(is_empty, node.all_input_nodes)):
+        return f"{node.target} takes a tensor without elements"
+    for each in node, *node.all_input_nodes:
+        if node.op != "placeholder" and getattr(each.meta.get("val"), "dtype", None) in _UNKNOWN:
+            return f"it has no type {each.meta['val'].dtype}"
+    if node.target in (aten.index.Tensor, aten.index_put.default) and any(
+        each is not None and is_unsigned(each) for each in node.args[1]
+    ):
+        return "a mask must be of type bool, not uint8"
+    if node.target == aten.logcumsumexp.default:
+        return f"its {node.target} overflows where PyTorch's does not"
+    return None
+
+
 class StaticGraph:
     """A graph for one call's sizes, in which all arguments and results are tensors."""
 
@@ -87,7 +106,11 @@ class StaticGraph:
                 self.outputs = list(fx.map_arg(node.args[0], copies.__getitem__))
             else:
                 copies[node] = self._copy(node, copies)
+        fold(self._graph)
+        self.outputs = list(fx.map_arg(self.outputs, lambda x: make_blank(x) if is_empty(x) else x))
         self._graph.output([each for each in self.outputs if isinstance(each, fx.Node)])
+        self.types = [each.meta["val"].dtype for each in self._graph.output_node().args[0]]
+        """The types that PyTorch expects of this graph's results."""
 
     def _bind(self, traced: Any, actual: Any) -> None:
         if isinstance(traced, _SYMBOLIC):
@@ -97,7 +120,7 @@ class StaticGraph:
                 self._bind(size, actual_size)
 
     def _evaluate(self, value: Any) -> Any:
-        if isinstance(value, torch.Tensor) and has_free_symbols(value):
+        if isinstance(value, torch.Tensor) and value._has_symbolic_sizes_strides:
             shape, strides = (list(map(self._evaluate, x)) for x in (value.shape, value.stride()))
             with self._mode:
                 return torch.empty_strided(shape, strides, dtype=value.dtype)
@@ -116,12 +139,7 @@ class StaticGraph:
             return value
         if is_draw(node.target):
             args, kwargs = fx.map_arg((node.args, node.kwargs), copies.__getitem__)
-
-            def blank(each: fx.Node) -> Any:
-                like = each.meta["val"]
-                return torch.empty_strided(like.shape, like.stride(), dtype=like.dtype)
-
-            self.draws.append(lambda: node.target(*fx.map_arg(args, blank), **kwargs))
+            self.draws.append(lambda: node.target(*fx.map_arg(args, make_blank), **kwargs))
             copy = self._graph.placeholder(node.name)
         else:
             copy = self._graph.node_copy(node, copies.__getitem__)
@@ -141,7 +159,14 @@ class StaticGraph:
             torch_dialect.register_dialect(context)
             importer = fx_importer.FxImporter(context=context)
             # The importer offers no other way to choose locations.
-            importer._cc = _Locator(context, direction)
+            importer._cc = locator = _Locator(context, direction)
+            for node in self._graph.nodes:
+                if reason := _find_refusal(node):
+                    raise Error(
+                        f"torch-mlir cannot lower the {direction} pass: "
+                        f"{locator.get_node_location(node)}: {reason}"
+                    )
+            widen_unsigned(self._graph)
             try:
                 importer.import_stateless_graph(self._graph)
                 passmanager.PassManager.parse(_PIPELINE).run(importer.module.operation)
@@ -150,6 +175,7 @@ class StaticGraph:
                     f"torch-mlir cannot lower the {direction} pass: "
                     f"{_explain(error, importer.module)}"
                 ) from None
+            keep_nans(importer.module)
 
             [function] = (op for op in importer.module.body if op.operation.name == "func.func")
             names = [arguments[position] for position in self.positions]

@@ -1,5 +1,6 @@
 """The PyTorch front end: a backend for torch.compile."""
 
+import copy
 import functools
 import logging
 import warnings
@@ -69,6 +70,8 @@ class _Pass:
 
     def __init__(self, module: fx.GraphModule, direction: str, inputs: list[str]) -> None:
         self.module, self.direction, self._inputs = module, direction, inputs
+        self.may_narrow = direction == "backward"
+        """Whether the types of its gradients are still to be checked."""
 
     def lower(self, args: Sequence[Any]) -> tuple[StaticGraph, Source]:
         graph = self.module.graph
@@ -106,10 +109,10 @@ def _split(module: fx.GraphModule, examples: Sequence[Any], run: Callable[..., A
         return split(module, examples)
 
 
-def _warn_of_narrowing(nodes: Sequence[Any], gradients: Sequence[Any]) -> None:
+def _warn_of_narrowing(types: Sequence[Any], gradients: Sequence[Array]) -> None:
     """Autograd gives a gradient the type of its tensor, even if that is a proxy."""
-    for node, gradient in zip(nodes, gradients, strict=True):
-        if isinstance(node, fx.Node) and (dtype := node.meta["val"].dtype) != gradient.dtype:
+    for dtype, gradient in zip(types, gradients, strict=True):
+        if dtype != to_torch(gradient).dtype:
             warnings.warn(
                 f"PyTorch rounds the gradients of {dtype} tensors to that type again, uncounted; "
                 "keep the parameters in float32, and run the model under torch.autocast",
@@ -167,13 +170,20 @@ class Backend(Emulator):
         self._warn_of_gaps()
         sizes = tuple(getattr(value, "shape", value) for value in args)
         static, program = self._prepare_once((half, sizes), prepare)
-        results = iter(self._run(program, _get_arguments(static, args)))
+        arrays = self._run(program, _get_arguments(static, args))
+        # The program gives uint8 as int64.
+        results = (
+            to_torch(array).to(dtype) if dtype == torch.uint8 else to_torch(array)
+            for array, dtype in zip(arrays, static.types, strict=True)
+        )
+        # Autograd marks the tensors that it gets, so an empty result must be a new one, too.
         outputs = [
-            to_torch(next(results)) if isinstance(each, fx.Node) else each
+            next(results) if isinstance(each, fx.Node) else copy.copy(each)
             for each in static.outputs
         ]
-        if half.direction == "backward":
-            _warn_of_narrowing(static.outputs, outputs)
+        if half.may_narrow:
+            half.may_narrow = False
+            _warn_of_narrowing(static.types, arrays)
         return outputs
 
 

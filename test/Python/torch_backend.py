@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 import torch
 from torch import nn
-from torch.nn import functional
 from torch_programs import PROGRAMS
 
 X = torch.tensor([2.0**-13, 2.0**-20, 3])
@@ -158,27 +157,6 @@ def test_narrowing_a_proxys_gradient_is_not_silent():
     loss = model(X.half()).sum()
     with pytest.warns(fm.EmulationWarning, match="gradients of torch.float16"):
         loss.backward()
-
-
-def test_ops_that_torch_mlir_gets_wrong_or_lacks():
-    def function(x):
-        written = x.clone()
-        written[torch.tensor([-1, 0])] = 0
-        return [
-            *(written, x[:, [-1]], x[torch.arange(2), torch.tensor([-1, 0])]),
-            *(functional.pad(x, each, value=2) for each in [(1, 1), (1, -1), (-1, 2, 0, -2)]),
-            *(x.roll(5, 0), x.roll((-1, 2), (0, 1)), x.roll(7), x.roll(6, 1)),
-            functional.pad(x[None], (1, 2, 2, 0), mode="replicate"),
-            functional.adaptive_avg_pool2d(x[None], (3, 4)),
-            *(x.diag(), x.fmod(0.7)),
-        ]
-
-    x = torch.randn(4, 6, requires_grad=True)
-    results = []
-    for run in torch.compile(function, backend=fm.torch_backend(), fullgraph=True), function:
-        values = torch.cat([each.flatten() for each in run(x)])
-        results.append([values, *torch.autograd.grad(values, x, torch.arange(len(values)).cos())])
-    torch.testing.assert_close(*results)
 
 
 def test_a_write_out_of_range_is_an_error():

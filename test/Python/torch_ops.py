@@ -1,0 +1,196 @@
+# REQUIRES: torch
+# RUN: %torch_pytest %s
+"""Ops that torch-mlir gets wrong, crashes on or lacks, against eager PyTorch."""
+
+import math
+
+import fmt_mlir as fm
+import pytest
+import torch
+from torch.nn import functional
+
+INF, NAN = math.inf, math.nan
+SPECIAL = torch.tensor([1, -0.0, 0, 0.1, -2.5, NAN, 7, 1e10, INF, -INF])
+
+
+@pytest.fixture(autouse=True)
+def start_afresh():
+    torch.compiler.reset()
+    torch.manual_seed(0)
+
+
+def emulate(function, **options):
+    return torch.compile(function, backend=fm.torch_backend(**options), fullgraph=True)
+
+
+def check(function, *arguments, **options):
+    """Compares the results, and the gradients of the arguments that need one."""
+    leaves, results = [each for each in arguments if each.requires_grad], []
+    for run in emulate(function, **options), function:
+        values = run(*arguments)
+        if leaves:
+            flat = torch.cat([each.flatten() for each in values if each.requires_grad])
+            values += torch.autograd.grad(flat, leaves, torch.arange(len(flat)).cos())
+        results.append(values)
+    torch.testing.assert_close(*results, equal_nan=True, rtol=1e-5, atol=1e-4)
+
+
+def draw(*shape):
+    return torch.randn(shape, requires_grad=True)
+
+
+def test_moves():
+    def function(x, mask):
+        written, masked, cube = x.clone(), x.clone(), x.view(2, 3, 4).clone()
+        written[torch.tensor([-1, 0])] = 0
+        masked[:, mask[0]] = 2
+        cube[torch.tensor([1, 0]), :, torch.tensor([3, 1])] = x[:2, :3]
+        return [
+            *(written, masked, cube, x[:, [-1]], x[torch.arange(2), torch.tensor([-1, 0])]),
+            *(x[:, torch.tensor([5, -2]).int()], functional.embedding(torch.tensor(2), x)),
+            *(functional.pad(x, each, value=2) for each in [(1, 1), (1, -1), (-1, 2, 0, -2)]),
+            *(x.roll(5, 0), x.roll((-1, 2), (0, 1)), x.roll(7), x.roll(6, 1)),
+            functional.pad(x[None], (1, 2, 2, 0), mode="replicate"),
+            functional.pad(cube[None], (1, 0, 0, 1, 2, 1), mode="replicate"),
+            *(x.diag(), x.masked_scatter(mask, x.flip(0))),
+            *(*x.sort(stable=True, dim=0), *mask.sort(stable=True)),
+        ]
+
+    check(function, draw(4, 6), torch.randn(4, 6) > 0)
+
+
+def test_arithmetic():
+    def function(x, y):
+        return [
+            *(x.fmod(0.7), x.sgn(), x[0, 0].softmax(0), x[:, 0].addmv(x, y[0]), x.dist(y[0])),
+            *(torch.cdist(x, y, power) for power in (0, 1, 2, 3, INF)),
+            (x > -1).all((0, 1)),
+            x.clone().addcdiv_(y[0], y[1], value=y[1, 1].detach()),  # Dynamo writes prims.fma.
+        ]
+
+    check(function, draw(4, 3), draw(2, 3))
+
+
+def test_pooling():
+    def function(x):
+        return [
+            functional.adaptive_avg_pool2d(x, (3, 4)),
+            functional.adaptive_avg_pool2d(x, (5, 6)),
+            functional.adaptive_avg_pool3d(x[None], (2, 3, 4)),
+            functional.avg_pool2d(x[None], [2]),
+            functional.avg_pool3d(x[None], 2, 2, 1, ceil_mode=True, count_include_pad=False),
+            *functional.max_pool2d(x, 3, 2, 1, (1, 2), ceil_mode=True, return_indices=True),
+            *functional.max_pool3d(x[None], 2, return_indices=True),
+            *functional.adaptive_max_pool2d(x, (3, 4), return_indices=True),
+            *functional.adaptive_max_pool3d(x[None], 2, return_indices=True),
+        ]
+
+    check(function, draw(3, 5, 6))
+
+
+def test_convolutions():
+    def function(x, weight):
+        return [
+            functional.conv3d(x[None], weight[None], padding="valid"),
+            functional.conv2d(x, weight[..., :1], stride=3, padding=1),
+            functional.conv_transpose2d(x, weight[..., :1], None, 3, (0, 1), (0, 2)),
+            functional.conv_transpose2d(x, weight, output_padding=1, dilation=2),
+        ]
+
+    check(function, draw(2, 2, 4, 3), draw(2, 2, 2, 2))
+
+
+def test_bags_and_grids():
+    def function(weight, factors, grid, indices, offsets):
+        bag, image = functional.embedding_bag, weight[None, None]
+        return [
+            bag(indices.view(2, 3), weight, mode="sum", per_sample_weights=factors.view(2, 3)),
+            bag(indices, weight, offsets, mode="mean", padding_idx=1, include_last_offset=True),
+            functional.grid_sample(image, grid, align_corners=False),
+        ]
+
+    indices, offsets = torch.tensor([3, 1, 3, 0, 2, 1]), torch.tensor([0, 3, 3, 6])
+    check(function, draw(4, 3), draw(6), draw(1, 2, 3, 2), indices, offsets)
+
+
+def test_nans_infinities_and_zeros():
+    def function(x, row):
+        y = x[:, None]
+        return [
+            *(x.maximum(y), x.minimum(y), x.clamp(0, 1), x.clamp(min=y), x.logaddexp(y)),
+            *(functional.relu6(x), functional.hardsigmoid(x), x.isfinite(), x == x),
+            *(x.argmax(), x.argmin(), *x.max(0), x.sort().values, x.topk(3).values),
+            *(1 / x, x**0.5, x**-0.5, x.fmod(y), 1 / x.fmod(1), x // y, x // 0.1),
+            *(x == 0.1, x > 0.1, x > torch.tensor(0.1, dtype=torch.float64)),
+            x[:1].var(correction=2),
+            *functional.max_pool1d(row, 3, 2, 1, return_indices=True),
+            *functional.adaptive_max_pool1d(row, 2, return_indices=True),
+        ]
+
+    check(function, SPECIAL, torch.tensor([[[-INF, -INF, 1, NAN, 2]]]))
+
+
+def test_tensors_without_elements():
+    def function(x, nothing):
+        return [
+            *(x.repeat(0, 2), nothing.view(3, 0, 2), torch.stack([nothing, nothing])),
+            *(torch.cat([nothing, x]), *x.split([0, 2]), x.index_put([nothing[:, 0].long()], x[0])),
+            *(nothing.T @ nothing, nothing.sum(0), nothing.prod(), functional.linear(nothing, x)),
+            functional.group_norm(nothing, 1, x[0]),
+        ]
+
+    check(function, draw(2, 3), draw(0, 3))
+    check(lambda nothing: [nothing * 2], draw(0))
+
+
+def test_constants():
+    def function(x):
+        tenth, seven = torch.tensor(0.1), torch.full((2,), -7)
+        folded = tenth > 0, seven < 3.5, torch.full((2,), True) == 1, seven // 2, seven % 2
+        return [x * each for each in (*folded, torch.tensor(-7.5) % 2)]
+
+    check(function, torch.ones(2))
+
+
+def test_uint8():
+    def function(x):
+        return [x / 255, x + x, x.sum(), x.max(), *x.sort(), (x * 0.9).byte()]
+
+    check(function, torch.tensor([200, 3, 255, 128], dtype=torch.uint8))
+
+
+def test_places_are_not_rounded():
+    """bf16 holds all these values, but not all their places."""
+    upsample = torch.nn.Upsample(scale_factor=2)
+
+    def function(x):
+        return [
+            *(upsample(x), functional.interpolate(x, 437, mode="nearest-exact")),
+            functional.interpolate(x, scale_factor=2, mode="linear"),
+            *(torch.tril_indices(40, 40), torch.triu_indices(40, 40), torch.arange(999) // -7),
+        ]
+
+    check(function, (torch.arange(300.0) % 7)[None, None], format="bf16")
+
+
+@pytest.mark.parametrize(
+    ("function", "reason"),
+    [
+        (lambda x: x.logcumsumexp(0), "overflows"),
+        (lambda x: x.to(torch.uint16), "no type torch.uint16"),
+        (lambda x: torch.bucketize(x, x[:0]), "without elements"),
+    ],
+)
+def test_refusals_name_their_line(function, reason):
+    line = function.__code__.co_firstlineno
+    with pytest.raises(fm.Error, match=rf'torch_ops.py":{line}:.*{reason}'):
+        emulate(function)(SPECIAL)
+
+
+def test_dynamic_sizes_change_no_place():
+    def function(x):
+        return functional.max_pool1d(functional.interpolate(x, 2 * x.shape[2], mode="linear"), 2)
+
+    compiled = torch.compile(function, backend=fm.torch_backend(format="bf16"), dynamic=True)
+    x = (torch.arange(301.0) % 7).repeat(2, 1, 1).requires_grad_()
+    assert torch.equal(compiled(x), function(x))
