@@ -124,13 +124,24 @@ def _distances_backward(slope: Any, left: Any, right: Any, power: float, distanc
     return (slope[..., None] * slopes.where(gaps != 0, 0)).sum(-2)
 
 
+class _SelectingClamps(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
+    """The gradient of a clamp writes in place, which a decomposition must not do."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is not torch.clamp:
+            return func(*args, **(kwargs or {}))
+        values, low, high = args
+        return torch.where(values <= low, low, torch.where(values >= high, high, values))
+
+
 def _grid_sample_backward(slope: Any, values: Any, grid: Any, *settings: Any) -> tuple[Any, ...]:
     """Differentiates the forward decomposition, so it turns on autograd, which is off here."""
     sample = _decomp.decomposition_table[aten.grid_sampler_2d.default]
     key = torch._C.DispatchKey.AutogradFunctionality
     with torch._C._SetExcludeDispatchKeyGuard(key, False), torch.enable_grad():
         leaves = [each.detach().requires_grad_() for each in (values, grid)]
-        samples = sample(*leaves, *settings[:-1])
+        with _SelectingClamps():
+            samples = sample(*leaves, *settings[:-1])
         return torch.autograd.grad(samples, leaves, slope, materialize_grads=True)
 
 

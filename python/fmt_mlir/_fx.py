@@ -37,23 +37,27 @@ def spell_path(source: str) -> str:
     return ".".join(parts[1:] if parts[:1] in (["self"], ["fn"]) else parts)
 
 
+def _find_line(node: fx.Node) -> tuple[str, int] | None:
+    """The innermost file and line that is not PyTorch's own."""
+    frames = re.findall(r'File "([^"]+)", line (\d+),', node.meta.get("stack_trace") or "")
+    own = [frame for frame in frames if not Path(frame[0]).is_relative_to(torch.__path__[0])]
+    return next(((file, int(line)) for file, line in reversed(own or frames)), None)
+
+
 class _Locator(fx_importer.ContextCache):  # type: ignore[misc]
     def __init__(self, context: Any, direction: str) -> None:
         super().__init__(context)
         self._direction = direction
 
     def get_node_location(self, node: fx.Node) -> Any:
-        """`direction/module/op`, at the innermost line that is not PyTorch's own."""
+        """`direction/module/op`, at its line."""
         modules = node.meta.get("fwd_nn_module_stack") or node.meta.get("nn_module_stack") or {}
         paths = [spell_path(path) for path, _ in modules.values()]
         op = node.meta.get("original_aten", node.target)
         parts = self._direction, *paths[-1:], getattr(op, "__name__", "").partition(".")[0]
 
-        frames = re.findall(r'File "([^"]+)", line (\d+),', node.meta.get("stack_trace") or "")
-        own = [frame for frame in frames if not Path(frame[0]).is_relative_to(torch.__path__[0])]
-        place = ir.Location.unknown()
-        for file, line in (own or frames)[-1:]:
-            place = ir.Location.file(file, int(line), 0)
+        line = _find_line(node)
+        place = ir.Location.file(*line, 0) if line else ir.Location.unknown()
         return ir.Location.name("/".join(filter(None, parts)), place)
 
 
@@ -104,8 +108,12 @@ class StaticGraph:
         for node in module.graph.nodes:
             if node.op == "output":
                 self.outputs = list(fx.map_arg(node.args[0], copies.__getitem__))
-            else:
+                continue
+            try:
                 copies[node] = self._copy(node, copies)
+            except Error as error:
+                line = _find_line(node)
+                raise Error(f'"{line[0]}":{line[1]}: {error}' if line else str(error)) from None
         fold(self._graph)
         self.outputs = list(fx.map_arg(self.outputs, lambda x: make_blank(x) if is_empty(x) else x))
         self._graph.output([each for each in self.outputs if isinstance(each, fx.Node)])

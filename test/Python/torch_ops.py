@@ -106,7 +106,7 @@ def test_bags_and_grids():
         return [
             bag(indices.view(2, 3), weight, mode="sum", per_sample_weights=factors.view(2, 3)),
             bag(indices, weight, offsets, mode="mean", padding_idx=1, include_last_offset=True),
-            functional.grid_sample(image, grid, align_corners=False),
+            functional.grid_sample(image, grid, padding_mode="border", align_corners=False),
         ]
 
     indices, offsets = torch.tensor([3, 1, 3, 0, 2, 1]), torch.tensor([0, 3, 3, 6])
@@ -177,6 +177,7 @@ def test_places_are_not_rounded():
     ("function", "reason"),
     [
         (lambda x: x.logcumsumexp(0), "overflows"),
+        (lambda x: x[x > 0], "depends on a tensor's values"),
         (lambda x: x.to(torch.uint16), "no type torch.uint16"),
         (lambda x: torch.bucketize(x, x[:0]), "without elements"),
     ],
