@@ -23,6 +23,12 @@ public:
   void check(tensor::CastOp op);
   void check(tensor::ExpandShapeOp op);
   void check(tensor::ReshapeOp op);
+  void check(tensor::DimOp op);
+  void check(scf::ForOp op);
+  void check(tensor::ConcatOp op);
+  void check(tensor::PadOp op);
+  template <typename PackOrUnpack>
+  void checkTiles(PackOrUnpack op, Value plain, Value tiled, bool pads);
   void checkSlice(OffsetSizeAndStrideOpInterface op, Value whole, Value part);
   void checkDivision(Operation *op, bool isSigned);
 
@@ -39,6 +45,14 @@ private:
   void require(Value condition) {
     holds = holds ? builder.createOrFold<arith::AndIOp>(holds, condition)
                   : condition;
+  }
+  void requireEqual(Value lhs, Value rhs) {
+    require(compare(arith::CmpIPredicate::eq, lhs, rhs));
+  }
+  /// Requires `size` to be that of `type`, if the type states one.
+  void requireStated(ShapedType type, unsigned dim, Value size) {
+    if (!type.isDynamicDim(dim))
+      requireEqual(size, get(builder.getIndexAttr(type.getDimSize(dim))));
   }
   void requireInside(Value tensor, ValueRange indices);
   /// Returns whether there was anything to assert.
@@ -102,10 +116,8 @@ void Checker::check(tensor::CastOp op) {
   auto type = dyn_cast<RankedTensorType>(op.getType());
   if (!type || !op.getSource().getType().hasRank())
     return;
-  for (auto [dim, size] : llvm::enumerate(type.getShape()))
-    if (ShapedType::isStatic(size))
-      require(compare(arith::CmpIPredicate::eq, getSize(op.getSource(), dim),
-                      get(builder.getIndexAttr(size))));
+  for (int64_t dim = 0; dim < type.getRank(); ++dim)
+    requireStated(type, dim, getSize(op.getSource(), dim));
   emitAssert("a tensor does not have the shape that it is cast to");
 }
 
@@ -144,6 +156,72 @@ void Checker::check(tensor::ReshapeOp op) {
   emitAssert("a reshape changes the number of elements");
 }
 
+void Checker::check(tensor::DimOp op) {
+  TensorType type = op.getSource().getType();
+  if (!type.hasRank() ||
+      llvm::is_contained(llvm::seq(type.getRank()), op.getConstantIndex()))
+    return;
+  require(compare(arith::CmpIPredicate::ult, op.getIndex(),
+                  get(builder.getIndexAttr(type.getRank()))));
+  emitAssert("the tensor has no such dimension");
+  op.getIndexMutable().set(builder.createOrFold<arith::SelectOp>(
+      holds, op.getIndex(), get(builder.getIndexAttr(0))));
+}
+
+void Checker::check(scf::ForOp op) {
+  if (getConstantIntValue(op.getStep()).value_or(0) > 0)
+    return;
+  Expr step(builder, op.getStep());
+  Expr isValid = op.getUnsignedCmp() ? step.ne(0) : step > 0;
+  require(isValid);
+  emitAssert("a loop's step is not positive");
+  op.setStep(step.unless(~isValid, 1));
+}
+
+void Checker::check(tensor::ConcatOp op) {
+  for (int64_t dim = 0; dim < op.getRank(); ++dim) {
+    Value size = getSize(op.getInputs().front(), dim);
+    for (Value input : op.getInputs().drop_front()) {
+      if (std::cmp_equal(dim, op.getDim()))
+        size = builder.createOrFold<arith::AddIOp>(size, getSize(input, dim));
+      else
+        requireEqual(size, getSize(input, dim));
+    }
+    requireStated(op.getType(), dim, size);
+  }
+  emitAssert("the sizes of the joined tensors disagree");
+}
+
+void Checker::check(tensor::PadOp op) {
+  for (auto [dim, low, high] :
+       llvm::enumerate(op.getMixedLowPad(), op.getMixedHighPad()))
+    requireStated(
+        op.getType(), dim,
+        builder.createOrFold<arith::AddIOp>(
+            getSize(op.getSource(), dim),
+            builder.createOrFold<arith::AddIOp>(get(low), get(high))));
+  emitAssert("the padded tensor does not have the shape of the result");
+}
+
+/// `pads` tells whether the last tile may be incomplete.
+template <typename PackOrUnpack>
+void Checker::checkTiles(PackOrUnpack op, Value plain, Value tiled, bool pads) {
+  if (!op.hasPureTensorSemantics() || !op.getInnerTiles().empty())
+    return;
+  SmallVector<OpFoldResult> sizes =
+      tensor::getMixedSizes(builder, op.getLoc(), plain);
+  for (auto [dim, size] : llvm::enumerate(linalg::PackOp::getResultShape(
+           builder, op.getLoc(), sizes, op.getMixedTiles(),
+           op.getInnerDimsPos(), op.getOuterDimsPerm())))
+    requireEqual(get(size), getSize(tiled, dim));
+  for (auto [dim, tile] : llvm::zip(op.getInnerDimsPos(), op.getMixedTiles()))
+    if (!pads)
+      requireEqual(
+          builder.createOrFold<arith::RemUIOp>(get(sizes[dim]), get(tile)),
+          get(builder.getIndexAttr(0)));
+  emitAssert("the tensor does not fit its tiles");
+}
+
 /// `part` is what the op inserts, if it does.
 void Checker::checkSlice(OffsetSizeAndStrideOpInterface op, Value whole,
                          Value part) {
@@ -162,10 +240,12 @@ void Checker::checkSlice(OffsetSizeAndStrideOpInterface op, Value whole,
                                                compare(eq, get(length), zero)));
   }
   if (part) {
-    auto type = cast<TensorType>(part.getType());
-    for (auto [index, length] : llvm::enumerate(op.getSizes()))
-      require(
-          compare(eq, length, getSize(part, type.getDynamicDimIndex(index))));
+    OperandRange lengths = op.getSizes();
+    auto length = lengths.begin();
+    for (auto [dim, size] :
+         llvm::enumerate(cast<TensorType>(part.getType()).getShape()))
+      if (ShapedType::isDynamic(size))
+        requireEqual(*length++, getSize(part, dim));
   }
   emitAssert("a slice is out of range");
 }
@@ -186,14 +266,30 @@ void Checker::checkDivision(Operation *op, bool isSigned) {
   op->setOperand(1, divisor.unless(traps, 1));
 }
 
+void fmt::insertShapeChecks(func::FuncOp entry) {
+  entry.walk([](Operation *op) {
+    TypeSwitch<Operation *>(op)
+        .Case<tensor::ConcatOp, tensor::PadOp>(
+            [](auto op) { Checker(op).check(op); })
+        .Case([](linalg::PackOp op) {
+          Checker(op).checkTiles(op, op.getSource(), op.getDest(),
+                                 op.getPaddingValue() != nullptr);
+        })
+        .Case([](linalg::UnPackOp op) {
+          Checker(op).checkTiles(op, op.getDest(), op.getSource(),
+                                 /*pads=*/true);
+        });
+  });
+}
+
 void fmt::insertChecks(func::FuncOp entry) {
   SmallVector<Operation *> ops;
   entry.walk([&](Operation *op) { ops.push_back(op); });
   for (Operation *op : ops)
     TypeSwitch<Operation *>(op)
         .Case<tensor::ExtractOp, tensor::InsertOp, tensor::CastOp,
-              tensor::ExpandShapeOp, tensor::ReshapeOp>(
-            [](auto op) { Checker(op).check(op); })
+              tensor::ExpandShapeOp, tensor::ReshapeOp, tensor::DimOp,
+              scf::ForOp>([](auto op) { Checker(op).check(op); })
         .Case([](tensor::ExtractSliceOp op) {
           Checker(op).checkSlice(op, op.getSource(), nullptr);
         })

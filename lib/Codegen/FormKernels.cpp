@@ -5,9 +5,11 @@
 #include "fmt-mlir/Dialect/ExplicitLoops.h"
 #include "fmt-mlir/Dialect/Expr.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
+#include "fmt-mlir/Dialect/LoopSizes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -88,6 +90,20 @@ static bool canBecomeKernel(linalg::LinalgOp op) {
          llvm::all_of(op.getBlock()->getArgumentTypes(),
                       [](Type type) { return type.isIntOrIndexOrFloat(); }) &&
          !op.getBlock()->walk(visit).wasInterrupted();
+}
+
+/// Checks the sizes of an op that is no kernel. Bufferization assumes that an
+/// output which the body does not read is overwritten whole, so one that may
+/// not be gets a copy of its own.
+static void prepareForPlainLoops(linalg::LinalgOp op) {
+  OpBuilder builder(op);
+  emitLoopSizes(builder, op);
+  for (OpOperand &init : op.getDpsInitsMutable())
+    if (!op.payloadUsesValueFromOperand(&init) &&
+        !op.getMatchingIndexingMap(&init).isPermutation())
+      init.set(bufferization::AllocTensorOp::create(
+          builder, op.getLoc(), cast<RankedTensorType>(init.get().getType()),
+          ValueRange(), /*copy=*/init.get()));
 }
 
 //===----------------------------------------------------------------------===//
@@ -391,6 +407,8 @@ LogicalResult fmt::formKernels(func::FuncOp entry) {
   entry.walk([&](linalg::LinalgOp op) {
     if (canBecomeKernel(op))
       ops.push_back(op);
+    else if (op.hasPureTensorSemantics())
+      prepareForPlainLoops(op);
   });
   for (linalg::LinalgOp op : ops) {
     rewriter.setInsertionPoint(op);

@@ -15,6 +15,10 @@ namespace mlir::fmt {
 
 class Externals;
 
+/// Asserts that dynamic sizes agree, in the ops that decomposeTensorOps
+/// rewrites.
+void insertShapeChecks(func::FuncOp entry);
+
 /// Rewrites the ops on tensors that have no code of their own.
 void decomposeTensorOps(func::FuncOp entry);
 

@@ -133,6 +133,7 @@ LogicalResult ToCpuPass::compile(ModuleOp module) {
     return emitError(module.getLoc())
            << "shift-bias needs a model in f32 or f64 that is emulated at "
               "storage level, in formats that fit f32";
+  insertShapeChecks(*entry);
   decomposeTensorOps(*entry);
   // Widening needs scalar ops, and adds conversions of whole tensors.
   if (failed(moveArithmeticIntoBodies(module)) ||

@@ -4,6 +4,7 @@ add_fmt_library(FmtDialect
   FastMath.cpp
   FmtOps.cpp
   FmtTypes.cpp
+  LoopSizes.cpp
   ModuleInfo.cpp
 
   LINK FmtFormat MLIR LLVM)

@@ -2,14 +2,13 @@
 
 #include "fmt-mlir/Dialect/ExplicitLoops.h"
 
+#include "fmt-mlir/Dialect/LoopSizes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/SmallBitVector.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::fmt;
@@ -42,84 +41,12 @@ bool ExplicitLoops::isSupported(linalg::LinalgOp op) {
 }
 
 ExplicitLoops::ExplicitLoops(OpBuilder &builder, linalg::LinalgOp op)
-    : builder(builder), op(op) {
+    : builder(builder), op(op), sizes(emitLoopSizes(builder, op)) {
   assert(isSupported(op));
-  builder.getContext()
-      ->loadDialect<affine::AffineDialect, cf::ControlFlowDialect,
-                    scf::SCFDialect>();
   AffineMap resultMap = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
-  SmallVector<int64_t> staticSizes = op.getStaticLoopRanges();
-  for (auto [dim, size] : llvm::enumerate(staticSizes)) {
+  for (unsigned dim = 0; dim < sizes.size(); ++dim)
     (resultMap.isFunctionOfDim(dim) ? parallelDims : reductionDims)
         .push_back(dim);
-    if (ShapedType::isStatic(size)) {
-      sizes.push_back(builder.getIndexAttr(size));
-      continue;
-    }
-    // Any operand may know a size that the first one leaves dynamic.
-    OpFoldResult found;
-    for (OpOperand &operand : op->getOpOperands())
-      if (auto position = op.getMatchingIndexingMap(&operand).getResultPosition(
-              builder.getAffineDimExpr(dim)))
-        if (!found || ShapedType::isStatic(op.getShape(&operand)[*position]))
-          found = tensor::getMixedSize(builder, op.getLoc(), operand.get(),
-                                       *position);
-    sizes.push_back(found);
-  }
-  if (op.hasDynamicShape())
-    assertSizesAgree();
-}
-
-void ExplicitLoops::assertSizesAgree() {
-  Location loc = op.getLoc();
-  auto materialize = [&](OpFoldResult size) {
-    return getValueOrCreateConstantIndexOp(builder, loc, size);
-  };
-  auto compare = [&](arith::CmpIPredicate predicate, OpFoldResult lhs,
-                     OpFoldResult rhs) {
-    return builder.createOrFold<arith::CmpIOp>(loc, predicate, materialize(lhs),
-                                               materialize(rhs));
-  };
-  OpFoldResult zero = builder.getIndexAttr(0);
-  auto isWithin = [&](AffineExpr expr, OpFoldResult extent) {
-    // An index moves one way with its dimensions, so the ends decide.
-    SmallVector<AffineExpr> lastPoint;
-    for (unsigned dim = 0; dim < sizes.size(); ++dim)
-      lastPoint.push_back(builder.getAffineDimExpr(dim) - 1);
-    auto isInside = [&](AffineExpr index, ArrayRef<OpFoldResult> point) {
-      return compare(
-          arith::CmpIPredicate::ult,
-          affine::makeComposedFoldedAffineApply(
-              builder, loc, AffineMap::get(sizes.size(), 0, index), point),
-          extent);
-    };
-    Value holds = builder.createOrFold<arith::AndIOp>(
-        loc, isInside(expr, SmallVector<OpFoldResult>(sizes.size(), zero)),
-        isInside(expr.replaceDims(lastPoint), sizes));
-    for (OpFoldResult size : sizes)
-      holds = builder.createOrFold<arith::OrIOp>(
-          loc, holds, compare(arith::CmpIPredicate::eq, size, zero));
-    return holds;
-  };
-
-  for (OpOperand &operand : op->getOpOperands()) {
-    AffineMap map = op.getMatchingIndexingMap(&operand);
-    for (auto [position, expr] : llvm::enumerate(map.getResults())) {
-      OpFoldResult extent = tensor::getMixedSize(
-          builder, loc, operand.get(), static_cast<int64_t>(position));
-      auto dim = dyn_cast<AffineDimExpr>(expr);
-      Value holds = dim ? compare(arith::CmpIPredicate::eq, extent,
-                                  sizes[dim.getPosition()])
-                        : isWithin(expr, extent);
-      if (!isOneInteger(holds) && getConstantIntValue(holds) != -1)
-        cf::AssertOp::create(
-            builder, loc, holds,
-            llvm::formatv("the sizes of this op's operands disagree: dimension "
-                          "{0} of operand {1} does not fit the others",
-                          position, operand.getOperandNumber())
-                .str());
-    }
-  }
 }
 
 SmallVector<OpFoldResult> ExplicitLoops::getReductionSizes() const {

@@ -65,3 +65,56 @@ FILLED = f"%p = tensor.splat %last[%n] : {ANY}\n%r = tensor.cast %p : {ANY} to {
 check(FILLED, FORTY, 40, [39, 10**6], "a tensor does not")
 HUGE = "%r = tensor.splat %last[%n, %n, %n] : tensor<?x?x?xi32> HERE"
 check(HUGE, "tensor<?x?x?xi32>", 0, [-2, 2**30], "there is not enough memory")
+
+DIM = f"%d = tensor.dim %a, %n : {ANY} HERE\n%r = arith.index_cast %d : index to i32"
+check(DIM, "i32", 0, [1, -1, 2**30], "the tensor has no such dimension")
+LOOP = """%s = scf.for %k = %c0 to %c39 step {0} iter_args(%t = %last) -> i32 {{
+            %u = arith.addi %t, %t : i32
+            scf.yield %u : i32
+          }} HERE
+          {1} = arith.addi %s, %s : i32"""
+check(LOOP.format("%n", "%r"), "i32", 2, [0, -1], "a loop's step is not positive")
+check(kernel(LOOP.format("%i", "%y")), FORTY, 2, [0, -1], "a loop's step is not positive")
+
+ROWS = "%p = tensor.splat %last[%n] : tensor<2x?xi32>\n%q = tensor.splat %last : tensor<3x5xi32>\n"
+JOIN = "%r = tensor.concat dim(0) %q, %p : (tensor<3x5xi32>, tensor<2x?xi32>) -> {} HERE"
+check(
+    ROWS + JOIN.format("tensor<5x5xi32>"), "tensor<5x5xi32>", 5, [4, 6], "the sizes of the joined"
+)
+JOIN = f"%r = tensor.concat dim(0) %p, %p : ({ANY}, {ANY}) -> {FORTY} HERE"
+check(PART + JOIN, FORTY, 20, [19, 21], "the sizes of the joined")
+PAD = f"""%r = tensor.pad %p low[1] high[2] {{ ^bb0(%k: index): tensor.yield %last : i32 }}
+    : {ANY} to {FORTY} HERE"""
+check(PART + PAD, FORTY, 37, [36, 38], "the padded tensor does not")
+TILES = "tensor<5x4xi32>"
+PACK = f"""%e = tensor.empty() : {TILES}
+    %r = linalg.pack %p {{}} inner_dims_pos = [0] inner_tiles = [4] into %e : {ANY} -> {TILES} HERE"""
+check(PART + PACK.format(""), TILES, 20, [4, 19, 21], "the tensor does not fit its tiles")
+check(PART + PACK.format("padding_value(%last : i32)"), TILES, 17, [16, 21], "the tensor does not")
+
+
+def mapped(index, writes):
+    """Reads or writes the first %n elements of %a at `index`, for i and j below 8."""
+    square = "tensor<8x8xi32>"
+    operands = [(f"%q : {square}", "i, j"), (f"%p : {ANY}", index)][:: 1 if writes else -1]
+    maps = ", ".join(f"affine_map<(i, j) -> ({map})>" for _, map in operands)
+    return (
+        f"""{PART} %q = tensor.splat %last : {square}
+        %r = linalg.generic {{indexing_maps = [{maps}], iterator_types = ["parallel", "parallel"]}}
+            ins({operands[0][0]}) outs({operands[1][0]}) {{
+        ^bb0(%x: i32, %o: i32):
+          linalg.yield %x : i32
+        }} -> {ANY if writes else square} HERE""",
+        ANY if writes else square,
+    )
+
+
+for index, needed in ("2 * i + j", 22), ("(i + j) mod 9", 9), ("i - j + 7", 15):
+    for writes in False, True:
+        check(*mapped(index, writes), needed, [needed - 1, 0], "the sizes of this op's")
+
+WIDE = "tensor<3x?xi32>"
+INSERT = f"""{ROWS} %five = arith.constant 5 : index
+    %w = tensor.splat %last[%c39] : {WIDE}
+    %r = tensor.insert_slice %p into %w[1, 0] [2, %five] [1, 1] : tensor<2x?xi32> into {WIDE} HERE"""
+check(INSERT, WIDE, 5, [2, 6], "a slice is out of range")

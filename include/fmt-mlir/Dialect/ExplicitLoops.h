@@ -65,7 +65,6 @@ public:
 
 private:
   Values getIndices(ValueRange point) const;
-  void assertSizesAgree();
 
   OpBuilder &builder;
   linalg::LinalgOp op;
