@@ -120,6 +120,10 @@ Expected<Model> Model::import(const std::shared_ptr<Source> &source,
         model.module->collect(model.info.warnings);
     if (failed(readSignature(module, model.info.signature)))
       return diagnostics.takeError();
+    if (module->hasAttr(kAddedResultsAttrName))
+      emitWarning(module.getLoc(),
+                  "this model is emulated and lowered already: it rounds, but "
+                  "its counts are among its results and not in the report");
   }
   return model.transform(
       [](OpPassManager &passes) { passes.addPass(createImportPass()); });

@@ -7,12 +7,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "Steps.h"
+#include "fmt-mlir/Dialect/Expr.h"
+#include "fmt-mlir/Dialect/ModuleInfo.h"
 
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
 #include "mlir/Conversion/TosaToSCF/TosaToSCF.h"
 #include "mlir/Conversion/TosaToTensor/TosaToTensor.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/Dialect/Tosa/Transforms/Passes.h"
 #include "mlir/Transforms/DialectConversion.h"
@@ -32,19 +35,44 @@ static Operation *findTosaOp(ModuleOp module) {
   return found;
 }
 
+/// Whether the lowering of `op` has constants that are limits of its types, and
+/// not numbers of the model. Exporters write a ReLU as a clamp up to f32's.
+static bool usesTypeLimits(Operation *op) {
+  if (auto clamp = dyn_cast<tosa::ClampOp>(op))
+    return llvm::any_of(std::array{clamp.getMinVal(), clamp.getMaxVal()},
+                        [](Attribute bound) {
+                          auto number = dyn_cast<FloatAttr>(bound);
+                          return number && number.getType().isF32() &&
+                                 number.getValue().isLargest();
+                        });
+  return isa<tosa::CastOp>(op) &&
+         getElementTypeOrSelf(op->getOperand(0)).isFloat() &&
+         getElementTypeOrSelf(op->getResult(0)).isInteger();
+}
+
 namespace {
-/// Upstream starts a maximum or a minimum at the furthest finite value, which
-/// would count as an overflow of a narrower format. This makes it infinite.
-class IdentityWidener : public RewriterBase::Listener {
+/// Corrects what upstream's patterns build.
+struct Corrector : RewriterBase::Listener {
   void notifyPatternBegin(const Pattern &, Operation *op) override {
     isExtreme = isa<tosa::ArgMaxOp, tosa::MaxPool2dOp, tosa::ReduceMaxOp,
                     tosa::ReduceMinOp>(op);
+    isOneFunction = usesTypeLimits(op);
   }
 
   void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) override {
-    auto constant = dyn_cast<arith::ConstantFloatOp>(op);
-    if (!constant || !isExtreme)
-      return;
+    if (auto constant = dyn_cast<arith::ConstantFloatOp>(op);
+        constant && isExtreme)
+      widenIdentity(constant);
+    if (isa<linalg::GenericOp>(op) && isOneFunction)
+      op->setAttr(fmt::kFunctionAttrName, UnitAttr::get(op->getContext()));
+    if (auto size = dyn_cast<arith::MaxUIOp>(op);
+        size && size.getType().isIndex())
+      broadcastSizes.push_back(size);
+  }
+
+  /// A maximum or a minimum starts at the furthest finite value, which would
+  /// count as an overflow of a narrower format. This makes it infinite.
+  static void widenIdentity(arith::ConstantFloatOp constant) {
     APFloat value = constant.value();
     if (value.isLargest() && APFloat::semanticsHasInf(value.getSemantics()))
       constant.setValueAttr(FloatAttr::get(
@@ -52,7 +80,18 @@ class IdentityWidener : public RewriterBase::Listener {
           APFloat::getInf(value.getSemantics(), value.isNegative())));
   }
 
-  bool isExtreme = false;
+  /// A broadcast takes the larger of two sizes, but 0 and 1 give 0.
+  void allowEmptyBroadcasts() {
+    for (arith::MaxUIOp size : broadcastSizes) {
+      ImplicitLocOpBuilder builder(size.getLoc(), size);
+      fmt::Expr lhs(builder, size.getLhs()), rhs(builder, size.getRhs());
+      size.replaceAllUsesWith(Value(lhs.unless(lhs.eq(1), rhs)));
+      size.erase();
+    }
+  }
+
+  bool isExtreme = false, isOneFunction = false;
+  SmallVector<arith::MaxUIOp> broadcastSizes;
 };
 } // namespace
 
@@ -78,19 +117,25 @@ LogicalResult fmt::lowerTosa(ModuleOp module) {
   for (Dialect *dialect : context->getLoadedDialects())
     if (!isa<tosa::TosaDialect>(dialect))
       target.addLegalDialect(dialect->getNamespace());
-  IdentityWidener widener;
+  Corrector corrector;
   ConversionConfig config;
-  config.listener = &widener;
+  config.listener = &corrector;
   config.allowPatternRollback = false;
   config.foldingMode = DialectConversionFoldingMode::Never;
   if (failed(
           applyPartialConversion(module, target, std::move(patterns), config)))
     return failure();
 
-  if (Operation *left = findTosaOp(module))
-    return emitError(left->getLoc())
-           << "cannot import '" << left->getName()
-           << "': MLIR has no lowering to linalg for it with these operands; "
-              "replace it in the model";
-  return success();
+  corrector.allowEmptyBroadcasts();
+  Operation *left = findTosaOp(module);
+  if (!left)
+    return success();
+  bool isUnranked = llvm::any_of(
+      llvm::concat<Value>(left->getOperands(), left->getResults()),
+      [](Value value) { return isa<UnrankedTensorType>(value.getType()); });
+  return emitError(left->getLoc())
+         << "cannot import '" << left->getName() << "': "
+         << (isUnranked ? "a tensor has no rank; run --tosa-infer-shapes first"
+                        : "MLIR has no lowering to linalg for it with these "
+                          "operands; replace it in the model");
 }

@@ -214,7 +214,7 @@ FailureOr<SmallVector<Value>> OpEmulator::computeFunction(bool hasProxy) {
     return failure();
   op->removeAttr(kPromiseAttrName);
   rounder.setInsertionPoint(next);
-  if (format)
+  if (format && hasFloats(results.front().getType()))
     results.front() = rounder.round(results.front(), format, "compute");
   return results;
 }
@@ -311,12 +311,20 @@ static void eraseUnusedConversions(ModuleOp module) {
   });
 }
 
+static size_t countRoundings(ModuleOp module) {
+  size_t count = 0;
+  module.walk(
+      [&](RoundingOpInterface op) { count += op.getPurposeAttr() != nullptr; });
+  return count;
+}
+
 LogicalResult fmt::applyPolicy(ModuleOp module, const Policy &policy) {
   if (module->hasAttr(kAddedResultsAttrName))
     return emitError(
         module.getLoc(),
         "this model is emulated and lowered already, so the arithmetic of its "
         "roundings would be rounded too; give the model from before fmt-lower");
+  size_t earlier = countRoundings(module);
   if (failed(replaceProxyTypes(module, policy.proxies)))
     return failure();
   FailureOr<std::vector<ModelOp>> ops = collectModelOps(module, policy);
@@ -356,5 +364,9 @@ LogicalResult fmt::applyPolicy(ModuleOp module, const Policy &policy) {
   finishSignatures(module);
   exposeOperandFormats(module);
   eraseUnusedConversions(module);
+  if (earlier != 0 && countRoundings(module) > earlier)
+    emitWarning(module.getLoc())
+        << "this model is emulated already in another way, so values are "
+           "rounded and counted for both; give the model as it was exported";
   return success();
 }

@@ -91,6 +91,12 @@ void fmt::widenTypes(Rounder &rounder, Operation *root,
   root->walk([&](Operation *op) {
     for (Value result : op->getResults())
       result.setType(getWide(result));
+    // Only the body of a function such as lgamma keeps its constants.
+    auto constant = dyn_cast<arith::ConstantOp>(op);
+    if (auto number =
+            constant ? dyn_cast<FloatAttr>(constant.getValue()) : FloatAttr())
+      constant.setValueAttr(
+          FloatAttr::get(constant.getType(), number.getValueAsDouble()));
   });
 }
 

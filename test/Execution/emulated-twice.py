@@ -35,3 +35,8 @@ for options, flags in [
 # After lowering, the roundings are ordinary arithmetic.
 lowered = write("--fmt-emulate=format=f16", "--fmt-instrument", "--fmt-lower")
 fails(lowered, "--format=f16", saying=["emulated and lowered already"])
+assert "its counts are among its results" in run(lowered, "--input", "x.npy").stderr
+
+once = [write("--fmt-emulate=format=f16"), "--input", "x.npy"]
+assert "emulated already" not in run(*once, "--format=f16").stderr
+assert "emulated already in another way" in run(*once, "--format=bf16").stderr

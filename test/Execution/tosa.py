@@ -40,3 +40,31 @@ assert (rounded != scores).any()
 [actual], counts = compiled.run(MODEL, [x, f, b, w], "--format=f16")
 compiled.assert_same_bits(actual, rounded)
 assert np.sum(counts, 0)[-1] == (rounded != scores).sum()
+
+# The limits of types are not numbers of the model, so no format overflows on them.
+LIMITS = """
+func.func @main(%x: tensor<4xf32>) -> (tensor<4xi32>, tensor<4xi8>, tensor<4xf32>) {
+  %0 = tosa.cast %x : (tensor<4xf32>) -> tensor<4xi32>
+  %1 = tosa.cast %x : (tensor<4xf32>) -> tensor<4xi8>
+  %2 = tosa.clamp %x {min_val = 0.0 : f32, max_val = 3.40282347E+38 : f32}
+      : (tensor<4xf32>) -> tensor<4xf32>
+  return %0, %1, %2 : tensor<4xi32>, tensor<4xi8>, tensor<4xf32>
+}"""
+x = np.float32([-320, 2.5, 3.5, 160])
+for flags in ["--format=f8E4M3FN"], ["--format=f8E4M3FN", "--every-step"], ["--proxy=f32=f8E4M3FN"]:
+    actual, counts = compiled.run(LIMITS, [x], *flags)
+    assert [each.tolist() for each in actual] == [
+        [-320, 2, 4, 160],
+        [-128, 2, 4, 127],
+        [0, 2.5, 3.5, 160],
+    ], flags
+    assert not np.sum(counts, 0)[1:].any(), flags
+
+ANY = "tensor<?x?xf32>"
+BROADCAST = f"""func.func @main(%a: {ANY}, %b: {ANY}) -> {ANY} {{
+  %0 = tosa.add %a, %b : ({ANY}, {ANY}) -> {ANY}
+  return %0 : {ANY}
+}}"""
+for shapes in [(0, 4), (1, 4)], [(1, 1), (3, 0)], [(3, 1), (1, 2)]:
+    a, b = (np.float32(rng.integers(0, 9, shape)) for shape in shapes)
+    compiled.assert_same_bits(compiled.run(BROADCAST, [a, b])[0][0], a + b)

@@ -53,6 +53,15 @@ assert "(in 'net/f')" in message and "current operation" not in message, message
 path.write_text("func.func @main(%x: tensor<f32>) { %y = stablehlo.abs %x : tensor<f32> return }")
 fails(path, saying=["stablehlo-legalize-to-linalg"])
 
+path.write_text(
+    """func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+      %y = tosa.abs %x : (tensor<4xf32>) -> tensor<*xf32>
+      %z = tosa.exp %y : (tensor<*xf32>) -> tensor<4xf32>
+      return %z : tensor<4xf32>
+    }"""
+)
+fails(path, saying=["--tosa-infer-shapes"])
+
 # What concerns the whole file has no line.
 path.write_text("func.func @f() { return }  func.func @g() { return }")
 fails(path, saying=[f"{path}: error: there is no function 'main'"])
