@@ -59,27 +59,45 @@ Error mlir::fmt::checkSameShapes(ArrayRef<NamedTensor> actual,
   return Error::success();
 }
 
-Expected<RunAccuracy> mlir::fmt::compareResults(ArrayRef<NamedTensor> actual,
-                                                ArrayRef<NamedTensor> reference,
-                                                uint64_t seed) {
-  if (Error error = checkSameShapes(actual, reference))
-    return error;
+static Expected<Accuracy> measure(StringRef name, ArrayRef<NamedTensor> actual,
+                                  ArrayRef<NamedTensor> reference,
+                                  uint64_t seed) {
   Expected<std::vector<double>> got = concatenate(actual);
   if (!got)
     return got.takeError();
   Expected<std::vector<double>> want = concatenate(reference);
   if (!want)
     return want.takeError();
+  return Accuracy::measure(name, *got, *want, seed);
+}
 
-  RunAccuracy accuracy;
-  size_t start = 0;
-  for (const NamedTensor &result : actual) {
-    size_t size = result.tensor.getNumElements();
-    accuracy.results.push_back(
-        Accuracy::measure(result.name, ArrayRef(*got).slice(start, size),
-                          ArrayRef(*want).slice(start, size), seed));
-    start += size;
+Expected<Accuracy> mlir::fmt::measureOverall(ArrayRef<NamedTensor> actual,
+                                             ArrayRef<NamedTensor> reference,
+                                             uint64_t seed) {
+  if (Error error = checkSameShapes(actual, reference))
+    return error;
+  std::vector<NamedTensor> actualFloats, referenceFloats;
+  for (auto [got, want] : zip_equal(actual, reference)) {
+    if (!getInfo(got.tensor.getDType()).semantics)
+      continue;
+    actualFloats.push_back(got);
+    referenceFloats.push_back(want);
   }
-  accuracy.overall = Accuracy::measure(kAllResults, *got, *want, seed);
+  if (actualFloats.empty())
+    return measure(kAllResults, actual, reference, seed);
+  return measure(kAllResults, actualFloats, referenceFloats, seed);
+}
+
+Expected<RunAccuracy> mlir::fmt::compareResults(ArrayRef<NamedTensor> actual,
+                                                ArrayRef<NamedTensor> reference,
+                                                uint64_t seed) {
+  RunAccuracy accuracy;
+  if (Error error =
+          measureOverall(actual, reference, seed).moveInto(accuracy.overall))
+    return error;
+  for (auto [got, want] : zip_equal(actual, reference))
+    if (Error error = measure(got.name, got, want, seed)
+                          .moveInto(accuracy.results.emplace_back()))
+      return error;
   return accuracy;
 }

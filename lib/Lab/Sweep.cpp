@@ -192,9 +192,6 @@ runEachPoint(const Grid &grid, const Workload &workload, bool histogram) {
     if (Error error = workload.prepare(map_to_vector<0>(
             grid.points, [](const Point &point) { return point.format; })))
       return error;
-  Expected<std::vector<double>> expected = concatenate(*reference);
-  if (!expected)
-    return expected.takeError();
   uint64_t fewest = 0, seed = workload.getOptions().run.seed;
   std::vector<NamedTensor> bestResults;
   for (auto [index, point] : enumerate(grid.points)) {
@@ -203,13 +200,10 @@ runEachPoint(const Grid &grid, const Workload &workload, bool histogram) {
     if (!trial)
       return trial.takeError();
     Report &report = trial->report;
-    if (Error error = checkSameShapes(trial->results, *reference))
+    Accuracy accuracy;
+    if (Error error =
+            measureOverall(trial->results, *reference, seed).moveInto(accuracy))
       return error;
-    Expected<std::vector<double>> actual = concatenate(trial->results);
-    if (!actual)
-      return actual.takeError();
-    Accuracy accuracy =
-        Accuracy::measure(kAllResults, *actual, *expected, seed);
     Counts counts = sumCounts(report.counts.value());
     addPoint(outcome, grid, point,
              {"", report.getGrade().value(), counts, accuracy.norm},

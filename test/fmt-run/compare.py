@@ -65,3 +65,7 @@ Path("casts.mlir").write_text(
 np.save("x.npy", np.float32(1 + 2**-12))
 back, bits = report("casts.mlir", "--input", "x.npy", "--compare")["compare"]["results"]
 assert (back["max"], bits["max"]) == (2**-12 / (1 + 2**-12), 0)
+
+# An integer result does not dilute the error of the floats.
+overall = report("casts.mlir", "--input", "x.npy", "--compare")["compare"]["overall"]
+assert (overall["elements"], overall["relative_norm"]) == (1, back["relative_norm"])

@@ -26,6 +26,12 @@ concatenate(llvm::ArrayRef<NamedTensor> tensors);
 llvm::Error checkSameShapes(llvm::ArrayRef<NamedTensor> actual,
                             llvm::ArrayRef<NamedTensor> reference);
 
+/// The error of the float results together. Integers, such as an argmax, would
+/// dilute it, so they count only if there is nothing else.
+llvm::Expected<Accuracy> measureOverall(llvm::ArrayRef<NamedTensor> actual,
+                                        llvm::ArrayRef<NamedTensor> reference,
+                                        uint64_t seed);
+
 llvm::Expected<RunAccuracy>
 compareResults(llvm::ArrayRef<NamedTensor> actual,
                llvm::ArrayRef<NamedTensor> reference, uint64_t seed);

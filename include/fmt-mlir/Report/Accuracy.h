@@ -33,7 +33,7 @@ struct Accuracy {
 
 struct RunAccuracy {
   std::vector<Accuracy> results;
-  /// Over the elements of all results.
+  /// Over the elements of all float results, if there are any.
   Accuracy overall;
 };
 
