@@ -29,6 +29,16 @@ void fmtBytesDestroy(FmtBytes *bytes) {
   *bytes = {};
 }
 
+struct FmtFloatEnvironment : DefaultFloatEnvironment {};
+
+FmtFloatEnvironment *fmtFloatEnvironmentReset() {
+  return new FmtFloatEnvironment;
+}
+
+void fmtFloatEnvironmentRestore(FmtFloatEnvironment *environment) {
+  delete environment;
+}
+
 bool fmtFileWrite(const char *path, const char *contents, size_t size,
                   FmtBytes *answer) {
   return respond(answer, [&](raw_ostream &) {

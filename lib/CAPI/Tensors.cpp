@@ -35,21 +35,6 @@ FmtTensor capi::handOver(Tensor tensor) {
 
 void fmtTensorRelease(void *owner) { delete static_cast<Tensor *>(owner); }
 
-bool fmtTensorConvert(const FmtTensor *tensor, const char *dtype,
-                      FmtTensor *result, FmtBytes *answer) {
-  return respond(answer, [&](raw_ostream &) -> Error {
-    Expected<DType> target = readDType(dtype);
-    if (!target)
-      return target.takeError();
-    Expected<Tensor> converted = borrow(*tensor);
-    if (converted)
-      converted = converted->convert(*target);
-    if (converted)
-      *result = handOver(std::move(*converted));
-    return converted.takeError();
-  });
-}
-
 bool fmtTensorsWrite(const char *path, const char *const *names,
                      const FmtTensor *tensors, size_t count, FmtBytes *answer) {
   return respond(answer, [&](raw_ostream &) -> Error {

@@ -1,11 +1,12 @@
 """The binding of include/fmt-mlir/CAPI/CAPI.h. ctypes releases the GIL during each call."""
 
+import contextlib
 import ctypes
 import functools
 import os
 import re
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from ctypes import POINTER, c_bool, c_char_p, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
@@ -53,7 +54,6 @@ _TEXT, _TENSORS, _HANDLE = c_char_p, POINTER(Tensor), POINTER(c_void_p)
 
 # The functions that can fail, without their last parameter, which takes the answer.
 _FALLIBLE: dict[str, tuple[Any, ...]] = {
-    "fmtTensorConvert": (_TENSORS, _TEXT, _TENSORS),
     "fmtFileWrite": (_TEXT, _TEXT, c_size_t),
     "fmtTensorsWrite": (_TEXT, POINTER(_TEXT), _TENSORS, c_size_t),
     "fmtFormatRead": (_TEXT,),
@@ -70,7 +70,13 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "fmtRounderRun": (c_void_p, _TENSORS, POINTER(RunOptions), _TENSORS),
     "fmtReportRender": (_TEXT, c_void_p, c_size_t, _TEXT),
 }
-_DESTRUCTORS = ("fmtBytesDestroy", "fmtTensorRelease", "fmtProgramDestroy", "fmtRounderDestroy")
+_DESTRUCTORS = (
+    "fmtBytesDestroy",
+    "fmtTensorRelease",
+    "fmtProgramDestroy",
+    "fmtRounderDestroy",
+    "fmtFloatEnvironmentRestore",
+)
 
 _ML_TYPES = {"bf16": "bfloat16"} | {
     name: f"float{name[1]}_{name[2:].lower()}"
@@ -104,6 +110,7 @@ def _library() -> ctypes.CDLL:
     for name in _DESTRUCTORS:
         function = getattr(library, name)
         function.argtypes, function.restype = (c_void_p,), None
+    library.fmtFloatEnvironmentReset.restype = c_void_p
     return library
 
 
@@ -118,6 +125,16 @@ def call(name: str, *arguments: Any) -> bytes:
         # A place in a document without a name is one in JSON that the user never saw.
         raise Error(re.sub(r"^:\d+:\d+: ", "", data.decode(errors="replace")))
     return data
+
+
+@contextlib.contextmanager
+def default_floats() -> Iterator[None]:
+    """Python's, NumPy's and the frameworks' conversions obey the thread's FPU settings."""
+    environment = _library().fmtFloatEnvironmentReset()
+    try:
+        yield
+    finally:
+        _library().fmtFloatEnvironmentRestore(environment)
 
 
 def destroy_with(owner: object, destructor: str, pointer: c_void_p | int) -> None:
@@ -170,10 +187,3 @@ def adopt(tensor: Tensor) -> Array:
     """Takes over a result, without a copy."""
     dtype = DTYPES[tensor.dtype.decode()]
     return np.asarray(_Memory(tensor, dtype.itemsize)).view(dtype)
-
-
-def narrow(values: Array) -> Array:
-    """f64 values that f32 holds, as f32. NumPy's cast would obey a flush-to-zero setting."""
-    result = Tensor()
-    call("fmtTensorConvert", borrow([values]), "f32", result)
-    return adopt(result)

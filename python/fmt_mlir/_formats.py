@@ -87,6 +87,7 @@ class Format:
         Format(exponent=6, mantissa=9, bias=inferred(31, "loss scaling is mandatory"))
     """
 
+    @_capi.default_floats()
     def __init__(self, base: "FormatLike | None" = None, /, **parameters: Any) -> None:
         base = name_type(base)
         if base is None:

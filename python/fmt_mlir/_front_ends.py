@@ -73,6 +73,7 @@ def torch_backend(**options: Unpack[Options]) -> "Backend":
     return Backend(options)
 
 
+@_capi.default_floats()
 def capture(
     model: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]
 ) -> tuple[Source, list[Array]]:

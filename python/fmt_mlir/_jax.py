@@ -15,7 +15,7 @@ from jaxlib.mlir import ir, passmanager
 from jaxlib.mlir.dialects import stablehlo
 
 from ._arrays import to_jax, to_numpy
-from ._capi import Array, Error
+from ._capi import Array, Error, default_floats
 from ._emulator import Emulator, Options
 from ._program import Program, Source
 
@@ -114,6 +114,7 @@ class EmulatedFunction(Emulator):
             keep_unused=True,
         )
 
+    @default_floats()
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         static, dynamic = [], []
         for key, value in *enumerate(args), *sorted(kwargs.items()):

@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _capi, _policy, _program
 from ._arrays import convert_like, to_numpy
-from ._capi import Array, Error
+from ._capi import Array, Error, default_floats
 from ._formats import Format, FormatLike, as_format, to_json
 
 
@@ -56,6 +56,7 @@ def _round_blocks(values: Array, dtype: str, format: Format, seed: int) -> Array
     return results[0].reshape(values.shape)
 
 
+@default_floats()
 def round(values: Any, format: FormatLike, *, seed: int = 0) -> Any:
     """Rounds each value once, from its own type, with the kernels that models get.
 
@@ -67,11 +68,12 @@ def round(values: Any, format: FormatLike, *, seed: int = 0) -> Any:
     if format.is_block:
         return convert_like(_round_blocks(array, dtype, format, seed), values)
     rounded = _get_rounder(format, dtype, False)(array, seed)
-    if dtype != "f32" and to_numpy(values).itemsize <= 4 and format._info["fits_f32"]:
-        rounded = _capi.narrow(rounded)
+    if to_numpy(values).itemsize <= 4 and format._info["fits_f32"]:
+        rounded = rounded.astype(np.float32, copy=False)
     return convert_like(rounded, values)
 
 
+@default_floats()
 def encode(values: Any, format: FormatLike, *, seed: int = 0) -> Any:
     """The codes of the rounded values, in the smallest unsigned type that holds them."""
     format = as_format(format)
@@ -80,6 +82,7 @@ def encode(values: Any, format: FormatLike, *, seed: int = 0) -> Any:
     return convert_like(_get_rounder(format, dtype, True)(array, seed).astype(code_type), values)
 
 
+@default_floats()
 def decode(codes: Any, format: FormatLike) -> Any:
     """The values of codes: f32 where that holds the format, and f64 otherwise.
 
@@ -95,4 +98,5 @@ def decode(codes: Any, format: FormatLike) -> Any:
         raise Error(f"{array.min()} is no code of {format.name}: codes are not negative")
     wide, values = np.array(array, np.uint64, order="C"), np.empty(array.shape, np.float64)
     _capi.call("fmtFormatDecode", to_json(format), wide.ctypes.data, wide.size, values.ctypes.data)
-    return convert_like(_capi.narrow(values) if format._info["fits_f32"] else values, codes)
+    with np.errstate(invalid="ignore"):  # Narrowing makes a signalling NaN quiet.
+        return convert_like(values.astype("f4" if format._info["fits_f32"] else "f8"), codes)

@@ -19,7 +19,7 @@ from torch._functorch.aot_autograd import make_boxed_func
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ._arrays import to_numpy, to_torch
-from ._capi import Array, EmulationWarning, Error
+from ._capi import Array, EmulationWarning, Error, default_floats
 from ._decompositions import get_decompositions
 from ._emulator import Emulator, Options
 from ._fx import StaticGraph, spell_path
@@ -162,6 +162,7 @@ class Backend(Emulator):
         for reason in self._gaps - before:
             warnings.warn(_GAP + reason.partition("\n")[0], EmulationWarning, stacklevel=1)
 
+    @default_floats()
     def _run_pass(self, half: _Pass, *args: Any) -> list[Any]:
         def prepare() -> tuple[StaticGraph, Program]:
             static, source = half.lower(args)

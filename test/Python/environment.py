@@ -8,6 +8,7 @@ import ctypes.util
 import resource
 
 import fmt_mlir as fm
+import jax.numpy as jnp
 import ml_dtypes
 import numpy as np
 import pytest
@@ -75,3 +76,11 @@ def test_a_full_disk_leaves_the_old_report(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert path.read_text() == "old"
     assert {each.name for each in tmp_path.iterdir()} == {"identity.mlir", "report.json"}
+
+
+@pytest.mark.parametrize("bits", [FLUSH, UP])
+def test_the_callers_settings_change_no_argument_or_constant_of_jax(bits):
+    x, expected = np.array([2.0**-130, 0.7]), np.float32([2.0**-130, 0.7, 0.7])
+    with setting(bits):
+        actual = fm.emulate(lambda x: jnp.append(x, 0.7))(x)
+    np.testing.assert_array_equal(np.asarray(actual).view("u4"), expected.view("u4"))

@@ -30,6 +30,12 @@ typedef struct FmtBytes {
 
 void fmtBytesDestroy(FmtBytes *bytes);
 
+/// No function here depends on the caller's rounding mode or flush-to-zero
+/// setting. These two set them aside, and back, for the caller's own code.
+typedef struct FmtFloatEnvironment FmtFloatEnvironment;
+FmtFloatEnvironment *fmtFloatEnvironmentReset(void);
+void fmtFloatEnvironmentRestore(FmtFloatEnvironment *environment);
+
 /// A dense row-major array. Its data need not be aligned.
 typedef struct FmtTensor {
   /// As MLIR spells it: `f32`, `bf16`, `i1`, `ui8`.
@@ -43,11 +49,6 @@ typedef struct FmtTensor {
 
 /// Frees a result, given its `owner`.
 void fmtTensorRelease(void *owner);
-
-/// The same values as `dtype`, which must hold them exactly. The result may
-/// share the memory of `tensor`.
-bool fmtTensorConvert(const FmtTensor *tensor, const char *dtype,
-                      FmtTensor *result, FmtBytes *answer);
 
 /// Writes a file. The old one stays whole unless all of the new one is stored.
 bool fmtFileWrite(const char *path, const char *contents, size_t size,
