@@ -18,9 +18,10 @@ config.excludes = ["Inputs", "lit.cfg.py"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 
-config.environment["PATH"] = os.pathsep.join(
-    [str(build / "bin"), config.llvm_tools_dir, os.environ["PATH"]]
-)
+# conda-forge keeps FileCheck in libexec.
+llvm = Path(config.llvm_tools_dir)
+folders = [build / "bin", llvm, llvm.parent / "libexec/llvm", os.environ["PATH"]]
+config.environment["PATH"] = os.pathsep.join(map(str, folders))
 config.environment["PYTHONPATH"] = str(source / "test" / "Inputs")
 
 # Reference models and measurements, which are not part of the project.
