@@ -36,9 +36,11 @@ static Error convert(yaml::Node *from, DocumentNode &node, unsigned depth) {
   if (auto *scalar = dyn_cast<yaml::ScalarNode>(from)) {
     SmallString<64> storage;
     node.text = scalar->getValue(storage).str();
-    // An escape can spell half of a surrogate pair.
+    // JSON escapes a character as a surrogate pair, which YAML does not join.
     if (!json::isUTF8(node.text))
-      node.text = json::fixUTF8(node.text);
+      node.text =
+          expectedToOptional(json::parse<std::string>(scalar->getRawValue()))
+              .value_or(json::fixUTF8(node.text));
   } else if (auto *block = dyn_cast<yaml::BlockScalarNode>(from)) {
     node.text = block->getValue().rtrim().str();
   } else if (auto *sequence = dyn_cast<yaml::SequenceNode>(from)) {

@@ -63,6 +63,13 @@ Error mlir::fmt::writeFile(StringRef path, Writer write) {
   return Error::success();
 }
 
+/// Whether `input`, which may end in a format's overrides, names `file`.
+static bool names(StringRef input, StringRef file) {
+  auto [start, last] = input.rsplit(':');
+  return sys::fs::equivalent(input, file) ||
+         (last.contains('=') && names(start, file));
+}
+
 Error mlir::fmt::checkOutputs(ArrayRef<std::string> outputs,
                               ArrayRef<std::string> inputs) {
   auto resolve = [](const std::string &path) {
@@ -79,9 +86,8 @@ Error mlir::fmt::checkOutputs(ArrayRef<std::string> outputs,
     StringRef folder = sys::path::parent_path(output);
     if (!folder.empty() && !sys::fs::is_directory(folder))
       return fail("there is no folder '" + folder + "'");
-    for (const std::string &input : inputs)
-      if (sys::fs::equivalent(output, input))
-        return fail("this command reads that file; choose another name");
+    if (any_of(inputs, [&](StringRef input) { return names(input, output); }))
+      return fail("this command reads that file; choose another name");
     for (const std::string &earlier : outputs.take_front(index))
       if (!earlier.empty() && resolve(earlier) == resolve(output))
         return fail("two outputs have that name; give each its own");

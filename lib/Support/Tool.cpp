@@ -28,6 +28,12 @@ Tool::Tool(StringLiteral toolName, int &argc, char **&argv)
 }
 
 ExitStatus Tool::finish(Expected<ExitStatus> status) const {
+  outs().flush();
+  if (std::error_code code = outs().error()) {
+    outs().clear_error();
+    if (status)
+      status = createFileError("standard output", code);
+  }
   if (status)
     return *status;
   handleAllErrors(

@@ -101,8 +101,12 @@ Expected<Tensor> Tensor::convert(DType target, bool allowRounding,
   if (target == dtype)
     return *this;
   const DTypeInfo &from = getInfo(dtype), &to = getInfo(target);
-  if (dtype == DType::Opaque8 && to.semantics && to.bytes == 1)
-    return bitcast(target);
+  if (dtype == DType::Opaque8 && to.semantics && to.bytes == 1) {
+    auto isCode = [&](uint8_t byte) { return isUIntN(getBitWidth(to), byte); };
+    if (all_of(getValues<uint8_t>(), isCode))
+      return bitcast(target);
+    return createStringError("its bytes are not codes of " + to.name);
+  }
   if (dtype == DType::Opaque8 || target == DType::Opaque8)
     return createStringError(
         "NumPy's files do not record which one-byte float type they hold; "

@@ -1,6 +1,7 @@
 # RUN: %python %s %t
 """An error, a full disk or Ctrl-C leaves the old output whole, and nothing beside it."""
 
+import json
 import os
 import resource
 import signal
@@ -82,9 +83,17 @@ for arguments in [
 ]:
     fails(*arguments, tool="fmt-lab", saying=["reads that file"])
 assert all(Path(name).read_bytes() == contents for name, contents in inputs.items())
+Path("chip.json").write_text('{"base": "f16"}')
+fails(model, "--format=chip.json:bias=1:rounding=up", "--report=chip.json", saying=["reads that"])
 fails(model, "--report", "both", "--html", "./both", saying=["two outputs"])
 
 path = make_old("private.json")
 path.chmod(0o600)
 run(model, "--input", "x.npy", "--report", path)
 assert path.stat().st_mode & 0o777 == 0o600 and path.read_bytes() != b"earlier"
+
+# Standard output holds the report alone, and a failure to write it is an error.
+assert json.loads(run(model, "--input", "x.npy", "--report", "-").stdout)["version"] == 1
+with Path("/dev/full").open("w") as full:
+    done = subprocess.run(["fmt-lab", "show", "f16"], stdout=full, stderr=subprocess.PIPE)
+assert done.returncode == 1 and b"error: 'standard output': No space" in done.stderr, done

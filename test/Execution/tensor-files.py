@@ -12,7 +12,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 from compiled import assert_same_bits
-from fmt_run import assert_same_bytes, enter_scratch, identity, results, run
+from fmt_run import assert_same_bytes, enter_scratch, fails, identity, results, run
 
 enter_scratch()
 rng = np.random.default_rng(0)
@@ -114,3 +114,4 @@ assert (name, written["dtype"]) == ("x", "F8_E4M3")
 assert bytes(written["data"]) == codes.tobytes()
 run(model, "--input", "fp8.npy", "--output", "out.npy")
 assert_same_bytes(np.load("out.npy"), codes)
+fails(identity({"x": "255xf4E2M1FN"}), "--input", "fp8.npy", saying=["not codes of f4E2M1FN"])

@@ -34,6 +34,12 @@ def test_every_form_gives_the_same_format(tmp_path):
         assert fm.Format(form) == CB16
 
 
+def test_json_may_escape_any_character(tmp_path):
+    format = fm.Format("f16", bias=fm.documented(15, "§4 \U0001f4d6"))
+    (tmp_path / "escaped.json").write_text(json.dumps(format.to_dict()))
+    assert fm.Format(tmp_path / "escaped.json") == format
+
+
 def test_a_dtype_names_its_format():
     for dtype in ml_dtypes.bfloat16, np.dtype(ml_dtypes.bfloat16):
         assert fm.Format(dtype) == fm.Format("bf16")

@@ -301,7 +301,8 @@ static Expected<ExitStatus> run(const Flags &flags) {
     return report.takeError();
   // The files come first, in case a reader of the summary closes its pipe.
   Error error = writeReports(flags, *report);
-  printSummary(outs(), *report, flags.top);
+  bool isPiped = flags.report == "-" || flags.html == "-";
+  printSummary(isPiped ? errs() : outs(), *report, flags.top);
   outs().flush();
   if (error)
     return error;
