@@ -292,6 +292,17 @@ static Expected<Outcome> predictEachPoint(const Grid &grid,
   return outcome;
 }
 
+/// One overflow can cost more than a thousand underflows. Among the points with
+/// less than half of the best one's error, gives the one that loses fewest.
+static const Curve::Point *findMoreAccurate(const Curve &curve) {
+  const Curve::Point *found = nullptr;
+  for (const Curve::Point &point : curve.points)
+    if (point.error && 2 * *point.error < curve.points[curve.best].error &&
+        (!found || countLosses(point.counts) < countLosses(found->counts)))
+      found = &point;
+  return found;
+}
+
 Expected<Finding> lab::sweep(const AnyFormat &format, const Workload &workload,
                              const SweepOptions &options) {
   Expected<Grid> grid = getGrid(format, options.vary);
@@ -327,8 +338,11 @@ Expected<Finding> lab::sweep(const AnyFormat &format, const Workload &workload,
   for (const std::string &reason : grid->skipped)
     finding.os << "Skipped: " << makePrintable(reason) << "\n";
   finding.os << "\nBest: " << curve.axis << " = "
-             << makePrintable(curve.points[curve.best].label) << "\n\n"
-             << (curve.predicted ? "The run had " : "That run had ");
+             << makePrintable(curve.points[curve.best].label) << "\n";
+  if (const Curve::Point *other = findMoreAccurate(curve))
+    finding.os << "It loses the fewest values, but " << curve.axis << " = "
+               << makePrintable(other->label) << " has a far smaller error.\n";
+  finding.os << (curve.predicted ? "\nThe run had " : "\nThat run had ");
   printCounts(finding.os, outcome->report);
   return finding.take();
 }

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from fmt_run import enter_scratch, lab, lab_fails
+from fmt_run import enter_scratch, lab, lab_fails, run
 
 enter_scratch()
 
@@ -56,6 +56,11 @@ assert len(grid["skipped"]) == 1 and grid["best"] == {"mantissa": 10, "specials"
 # The curve has a line for each value of the second parameter.
 curve = Path("grid.html").read_text().split('<g class="underflow">')[1]
 assert [line.count(",") for line in re.findall('points="(.*?)"', curve)] == [2, 1]
+
+np.save("outlier.npy", np.float32([2**-25, 2**-25, 60000]))
+text = run("sweep", "f16", "--vary=bias=15,16", "--values=outlier.npy", tool="fmt-lab").stdout
+assert "Best: bias = 16\nIt loses the fewest values, but bias = 15 has a far" in text, text
+assert "It loses" not in run("sweep", *values[:2], "bias=18,20", *values[3:], tool="fmt-lab").stdout
 
 np.savez("mixed.npz", x=x, tokens=np.arange(10**5))
 mixed = lab("sweep", *values[:-1], "mixed.npz")
