@@ -54,6 +54,13 @@ private:
     if (!type.isDynamicDim(dim))
       requireEqual(size, get(builder.getIndexAttr(type.getDimSize(dim))));
   }
+  /// Requires that the product does not wrap around.
+  Value multiply(Value lhs, Value rhs);
+  Value multiplyBySize(Value product, Value size) {
+    require(
+        compare(arith::CmpIPredicate::sge, size, get(builder.getIndexAttr(0))));
+    return multiply(product, size);
+  }
   void requireInside(Value tensor, ValueRange indices);
   /// Returns whether there was anything to assert.
   bool emitAssert(StringRef message);
@@ -68,6 +75,17 @@ bool Checker::emitAssert(StringRef message) {
     return false;
   cf::AssertOp::create(builder, holds, message);
   return true;
+}
+
+Value Checker::multiply(Value lhs, Value rhs) {
+  Value product = builder.createOrFold<arith::MulIOp>(lhs, rhs);
+  auto widen = [&](Value index) {
+    return builder.createOrFold<arith::IndexCastOp>(builder.getIntegerType(128),
+                                                    index);
+  };
+  requireEqual(widen(product),
+               builder.createOrFold<arith::MulIOp>(widen(lhs), widen(rhs)));
+  return product;
 }
 
 /// Whether `index` counts up from zero to at most `size`.
@@ -128,8 +146,7 @@ void Checker::check(tensor::ExpandShapeOp op) {
   for (auto [dim, group] : llvm::enumerate(op.getReassociationIndices())) {
     Value product = get(builder.getIndexAttr(1));
     for (int64_t member : group)
-      product =
-          builder.createOrFold<arith::MulIOp>(product, get(sizes[member]));
+      product = multiplyBySize(product, get(sizes[member]));
     require(
         compare(arith::CmpIPredicate::eq, product, getSize(op.getSrc(), dim)));
   }
@@ -148,11 +165,12 @@ void Checker::check(tensor::ReshapeOp op) {
   for (int64_t dim = 0; dim < to.getRank(); ++dim) {
     Value size = builder.createOrFold<tensor::ExtractOp>(
         op.getShape(), get(builder.getIndexAttr(dim)));
-    after = builder.createOrFold<arith::MulIOp>(
-        after, getValueOrCreateCastToIndexLike(builder, op.getLoc(),
-                                               after.getType(), size));
+    size = getValueOrCreateCastToIndexLike(builder, op.getLoc(),
+                                           after.getType(), size);
+    requireStated(to, dim, size);
+    after = multiplyBySize(after, size);
   }
-  require(compare(arith::CmpIPredicate::eq, before, after));
+  requireEqual(before, after);
   emitAssert("a reshape changes the number of elements");
 }
 
@@ -193,6 +211,12 @@ void Checker::check(tensor::ConcatOp op) {
 }
 
 void Checker::check(tensor::PadOp op) {
+  for (OpFoldResult amount :
+       llvm::concat<OpFoldResult>(op.getMixedLowPad(), op.getMixedHighPad()))
+    require(compare(arith::CmpIPredicate::sge, get(amount),
+                    get(builder.getIndexAttr(0))));
+  emitAssert("the padding is negative; cut with tensor.extract_slice");
+  holds = nullptr;
   for (auto [dim, low, high] :
        llvm::enumerate(op.getMixedLowPad(), op.getMixedHighPad()))
     requireStated(
@@ -232,7 +256,7 @@ void Checker::checkSlice(OffsetSizeAndStrideOpInterface op, Value whole,
     Value size = getSize(whole, dim);
     Value steps = builder.createOrFold<arith::SubIOp>(get(length), one);
     Value last = builder.createOrFold<arith::AddIOp>(
-        get(offset), builder.createOrFold<arith::MulIOp>(steps, get(stride)));
+        get(offset), multiply(steps, get(stride)));
     Value isInside = builder.createOrFold<arith::AndIOp>(
         compare(ult, get(offset), size), compare(ult, last, size));
     require(compare(sge, get(length), zero));

@@ -1,13 +1,46 @@
 //===- Decompose.cpp - Tensor ops as linalg ops and slices ----------------===//
 
 #include "Steps.h"
+#include "fmt-mlir/Dialect/FmtOps.h"
+#include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::fmt;
+
+/// Upstream's lowering finds a group's dynamic size by dividing by its others.
+static void reshapeIfAmbiguous(RewriterBase &rewriter,
+                               tensor::ExpandShapeOp op) {
+  auto isAmbiguous = [&](const ReassociationIndices &group) {
+    return llvm::count_if(group, [&](int64_t dim) {
+             return op.getType().getDimSize(dim) <= 0;
+           }) > 1;
+  };
+  if (llvm::none_of(op.getReassociationIndices(), isAmbiguous))
+    return;
+  Value shape = tensor::FromElementsOp::create(
+      rewriter, op.getLoc(),
+      getValueOrCreateConstantIndexOp(rewriter, op.getLoc(),
+                                      op.getMixedOutputShape()));
+  rewriter.replaceOpWithNewOp<tensor::ReshapeOp>(op, op.getType(), op.getSrc(),
+                                                 shape);
+}
+
+/// Upstream's lowering always pads, and knows no zero of a `!fmt.float`.
+static void providePadding(OpBuilder &builder, linalg::PackOp op) {
+  FormatAttr format = getFormatOf(op.getSourceType());
+  if (!format || op.getPaddingValue())
+    return;
+  Value zero = arith::ConstantOp::create(
+      builder, op.getLoc(), builder.getZeroAttr(format.getCarrierType()));
+  auto padding = QuantizeOp::create(builder, op.getLoc(), zero, format);
+  padding->setAttr(kExactAttrName, builder.getUnitAttr());
+  op.getPaddingValueMutable().assign(padding.getResult());
+}
 
 static void decompose(RewriterBase &rewriter, Operation *op) {
   rewriter.setInsertionPoint(op);
@@ -26,7 +59,16 @@ static void decompose(RewriterBase &rewriter, Operation *op) {
         if (auto results = op.decomposeOperation(rewriter); succeeded(results))
           rewriter.replaceOp(op, *results);
       })
+      .Case([&](tensor::ExpandShapeOp op) { reshapeIfAmbiguous(rewriter, op); })
+      .Case([&](tensor::ReshapeOp op) {
+        // Upstream's lowering takes no other type of shape.
+        auto type = op.getShape().getType().clone(rewriter.getIndexType());
+        if (type != op.getShape().getType())
+          op.getShapeMutable().set(
+              arith::IndexCastOp::create(rewriter, loc, type, op.getShape()));
+      })
       .Case([&](linalg::PackOp op) {
+        providePadding(rewriter, op);
         if (auto parts = linalg::lowerPack(rewriter, op);
             succeeded(parts) && parts->padOp)
           decompose(rewriter, parts->padOp);

@@ -118,3 +118,18 @@ INSERT = f"""{ROWS} %five = arith.constant 5 : index
     %w = tensor.splat %last[%c39] : {WIDE}
     %r = tensor.insert_slice %p into %w[1, 0] [2, %five] [1, 1] : tensor<2x?xi32> into {WIDE} HERE"""
 check(INSERT, WIDE, 5, [2, 6], "a slice is out of range")
+
+RESHAPE = f"""%p = tensor.extract_slice %a[0] [8] [1] : {ANY} to tensor<8xi32>
+    %eight = arith.constant 8 : i32
+    %rows = arith.divsi %eight, %last : i32
+    %shape = tensor.from_elements %rows, %last : tensor<2xi32>
+    %r = tensor.reshape %p(%shape) : (tensor<8xi32>, tensor<2xi32>) -> {{}} HERE"""
+for type, bad in ("tensor<?x4xi32>", [1, 8, 3]), ("tensor<?x?xi32>", [3, -2]):
+    check(RESHAPE.format(type), type, 4, bad, "a reshape changes")
+STRIDE = f"""%one = arith.constant 1 : index
+    %stride = arith.shli %one, %n : index
+    %r = tensor.extract_slice %a[0] [5] [%stride] : {ANY} to tensor<5xi32> HERE"""
+check(STRIDE, "tensor<5xi32>", 3, [4, 62, 63], "a slice is out of range")
+PAD = f"""%r = tensor.pad %a low[%n] high[2] {{ ^bb0(%k: index): tensor.yield %last : i32 }}
+    : {ANY} to {ANY} HERE"""
+check(PAD, ANY, 0, [-1], "the padding is negative")

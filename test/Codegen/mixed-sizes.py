@@ -85,8 +85,23 @@ def add_pad(f, shape):
     f.give(op, padded, np.pad(x, np.stack([low, high], 1)))
 
 
-for flags in [[], ["--format=f16"]] * 2:
+def add_expand(f, shape):
+    known = toss()
+    x, name, type = f.tensor([shape[:2].prod(), shape[2]], [known[:2].all(), known[2]])
+    op = f"tensor.expand_shape {name} [[0, 1], [2]] output_shape [{f.numbers(shape, known)}]"
+    f.give(f"{op} : {type} into {spell(shape, known)}", spell(shape, known), x.reshape(shape))
+
+
+def add_pack(f, shape):
+    known = toss()
+    x, name, type = f.tensor(shape * [1, 2, 1], known)
+    _, tiles, packed = f.tensor([*shape, 2], [*known, True])
+    op = f"linalg.pack {name} inner_dims_pos = [1] inner_tiles = [2] into {tiles}"
+    f.give(f"{op} : {type} -> {packed}", packed, x.reshape(*shape[:2], 2, shape[2]).swapaxes(2, 3))
+
+
+for flags in [], ["--format=f16"], ["--proxy=f32=bf16"]:
     function = Function()
-    for add in [add_slices, add_concat, add_pad] * 6:
+    for add in [add_slices, add_concat, add_pad, add_expand, add_pack] * 6:
         add(function, rng.integers(0, 6, 3))
     function.check(*flags)
