@@ -36,14 +36,14 @@ static Operation *findTosaOp(ModuleOp module) {
 }
 
 /// Whether the lowering of `op` has constants that are limits of its types, and
-/// not numbers of the model. Exporters write a ReLU as a clamp up to f32's.
+/// not numbers of the model. Exporters write a ReLU as a clamp up to a type's
+/// maximum.
 static bool usesTypeLimits(Operation *op) {
   if (auto clamp = dyn_cast<tosa::ClampOp>(op))
     return llvm::any_of(std::array{clamp.getMinVal(), clamp.getMaxVal()},
                         [](Attribute bound) {
                           auto number = dyn_cast<FloatAttr>(bound);
-                          return number && number.getType().isF32() &&
-                                 number.getValue().isLargest();
+                          return number && number.getValue().isLargest();
                         });
   return isa<tosa::CastOp>(op) &&
          getElementTypeOrSelf(op->getOperand(0)).isFloat() &&

@@ -72,6 +72,9 @@ static bool names(StringRef input, StringRef file) {
 
 Error mlir::fmt::checkOutputs(ArrayRef<std::string> outputs,
                               ArrayRef<std::string> inputs) {
+  if (count_if(outputs, isStandardOutput) > 1)
+    return createStringError(
+        "two outputs go to standard output; write one to a file");
   auto resolve = [](const std::string &path) {
     std::error_code ignored;
     return std::filesystem::weakly_canonical(

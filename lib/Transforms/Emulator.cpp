@@ -199,6 +199,10 @@ FailureOr<SmallVector<Value>> OpEmulator::computeFunction(bool hasProxy) {
     return rounder.emitError()
            << "this function depends on the bits of its type, so that cannot "
               "be a proxy; cast its operands to another type first";
+  op->walk([&](arith::ConstantOp constant) {
+    if (getFormatOf(constant.getType()))
+      checkProxyConstant(model.loc, constant);
+  });
   if (format || hasProxy) {
     op = generalize(op);
     op->setAttr(kEmulatedAttrName, rounder.getUnitAttr());

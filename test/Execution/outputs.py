@@ -94,6 +94,7 @@ assert path.stat().st_mode & 0o777 == 0o600 and path.read_bytes() != b"earlier"
 
 # Standard output holds the report alone, and a failure to write it is an error.
 assert json.loads(run(model, "--input", "x.npy", "--report", "-").stdout)["version"] == 1
+fails(model, "--report=-", "--html=/dev/stdout", saying=["two outputs go to standard output"])
 with Path("/dev/full").open("w") as full:
     done = subprocess.run(["fmt-lab", "show", "f16"], stdout=full, stderr=subprocess.PIPE)
 assert done.returncode == 1 and b"error: 'standard output': No space" in done.stderr, done

@@ -68,3 +68,11 @@ BROADCAST = f"""func.func @main(%a: {ANY}, %b: {ANY}) -> {ANY} {{
 for shapes in [(0, 4), (1, 4)], [(1, 1), (3, 0)], [(3, 1), (1, 2)]:
     a, b = (np.float32(rng.integers(0, 9, shape)) for shape in shapes)
     compiled.assert_same_bits(compiled.run(BROADCAST, [a, b])[0][0], a + b)
+
+RELU = """func.func @main(%x: tensor<2xf16>) -> tensor<2xf16> {
+  %y = tosa.clamp %x {min_val = 0.0 : f16, max_val = 65504.0 : f16}
+      : (tensor<2xf16>) -> tensor<2xf16>
+  return %y : tensor<2xf16>
+}"""
+for flag in "--format=f8E4M3FN", "--proxy=f16=f8E4M3FN":
+    assert compiled.run(RELU, [np.float16([-2, 3])], flag)[0][0].tolist() == [0, 3]

@@ -301,7 +301,7 @@ static Expected<ExitStatus> run(const Flags &flags) {
     return report.takeError();
   // The files come first, in case a reader of the summary closes its pipe.
   Error error = writeReports(flags, *report);
-  bool isPiped = flags.report == "-" || flags.html == "-";
+  bool isPiped = isStandardOutput(flags.report) || isStandardOutput(flags.html);
   printSummary(isPiped ? errs() : outs(), *report, flags.top);
   outs().flush();
   if (error)

@@ -16,6 +16,10 @@ llvm::Error
 writeFile(llvm::StringRef path,
           llvm::function_ref<llvm::Error(llvm::raw_ostream &)> write);
 
+inline bool isStandardOutput(llvm::StringRef path) {
+  return path == "-" || path == "/dev/stdout";
+}
+
 /// Fails if an output has no folder, or would replace an input or another
 /// output. Empty paths are ignored.
 llvm::Error checkOutputs(llvm::ArrayRef<std::string> outputs,
