@@ -36,11 +36,11 @@ static constexpr size_t kLanes = 64, kMaxLength = 32 * kLanes;
   std::ranges::transform(
       bins, offsets, [&](int32_t bin) { return std::max(bin - lowest, -1); });
   size_t zeros = bins.size();
-  for (uint8_t offset = 0; offset <= highest - lowest; ++offset) {
+  for (int32_t offset = 0; offset <= highest - lowest; ++offset) {
     std::array<uint8_t, kLanes> sums{};
     for (size_t start = 0; start < bins.size(); start += kLanes)
       for (size_t lane = 0; lane < kLanes; ++lane)
-        sums[lane] += offsets[start + lane] == offset;
+        sums[lane] += offsets[start + lane] == static_cast<uint8_t>(offset);
     unsigned count = std::accumulate(sums.begin(), sums.end(), 0U);
     histogram[lowest + offset] += count;
     zeros -= count;
