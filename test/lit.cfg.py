@@ -34,6 +34,8 @@ if shutil.which("chromium"):
 
 if platform.machine() == "x86_64":
     config.available_features.add("x86")
+if "avx2" in Path("/proc/cpuinfo").read_text().split():
+    config.available_features.add("avx2")
 
 # Tests that take minutes run with `--param exhaustive`.
 if "exhaustive" in lit_config.params:

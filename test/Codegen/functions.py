@@ -2,10 +2,10 @@
 """f32 functions are within 0.51 units in the last place, and the same at every vector width."""
 
 import math
-import platform
 
 import compiled
 import numpy as np
+from fmt_run import cpu_has
 
 np.seterr(all="ignore")
 FUNCTIONS = {
@@ -50,7 +50,7 @@ for (text, function), actual in zip(FUNCTIONS.items(), results, strict=True):
     error = abs(actual - exact) / np.spacing(abs(nearest))
     assert error[~special].max() < 0.51, (text, error[~special].max())
 
-if platform.machine() == "x86_64":
+if cpu_has("avx2"):
     for cpu in "x86-64-v3", "x86-64":
         for actual, expected in zip(compiled.run(ir, [x], f"--cpu={cpu}")[0], results, strict=True):
             compiled.assert_same_bits(actual, expected, cpu)

@@ -6,10 +6,10 @@ counts, and between the host's vectors and narrower ones.
 """
 
 import itertools
-import platform
 import sys
 
 import compiled
+from fmt_run import cpu_has
 from programs import Generator
 
 BATCH = 10
@@ -29,7 +29,7 @@ def check(seeds, flags):
 
 
 first, count = map(int, sys.argv[1:])
-cpus = ["host", "x86-64-v3"] if platform.machine() == "x86_64" else ["host"]
+cpus = ["host", "x86-64-v3"] if cpu_has("avx2") else ["host"]
 settings = zip(itertools.cycle(cpus), itertools.cycle([1, 2, 3]), strict=False)
 for start, (cpu, threads) in zip(range(first, first + count, BATCH), settings, strict=False):
     print(f"seeds from {start}", flush=True)
