@@ -14,5 +14,6 @@ add_fmt_library(FmtImport
   Sort.cpp
   SpecialFunctions.cpp
   Tosa.cpp
+  TosaRepairs.cpp
 
   LINK FmtDialect)

@@ -69,8 +69,9 @@ namespace {
 struct ImportPass : fmt::impl::ImportPassBase<ImportPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (failed(inlineAllCalls(module)) || failed(lowerTosa(module)) ||
-        failed(loadResources(module)) || failed(makeIntegersSignless(module)) ||
+    if (failed(inlineAllCalls(module)) || failed(repairTosa(module)) ||
+        failed(lowerTosa(module)) || failed(loadResources(module)) ||
+        failed(makeIntegersSignless(module)) ||
         failed(rewriteForeignOps(module)))
       return signalPassFailure();
     serializeLoops(module);

@@ -17,6 +17,9 @@ namespace mlir::fmt {
 /// can call.
 LogicalResult inlineAllCalls(ModuleOp module);
 
+/// Rewrites or refuses the TOSA ops that upstream's patterns get wrong.
+LogicalResult repairTosa(ModuleOp module);
+
 /// Lowers TOSA ops with upstream's patterns.
 LogicalResult lowerTosa(ModuleOp module);
 
