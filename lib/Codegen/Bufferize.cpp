@@ -33,6 +33,11 @@ static LogicalResult verifySignature(func::FuncOp entry) {
 
 static LogicalResult verifyTensorOps(func::FuncOp entry) {
   auto visit = [](Operation *op) -> WalkResult {
+    if (!isa<tensor::CastOp>(op) &&
+        llvm::any_of(op->getResultTypes(), llvm::IsaPred<UnrankedTensorType>))
+      return emitError(op->getLoc())
+             << "cannot compile '" << op->getName()
+             << "' on a tensor without a rank; give its type one";
     if (llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>) ||
         isa<bufferization::BufferizableOpInterface>(op))
       return success();

@@ -1,4 +1,5 @@
 add_fmt_library(FmtCodegen
+  Affine.cpp
   BiasShift.cpp
   Bufferize.cpp
   Checks.cpp

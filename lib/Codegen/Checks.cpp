@@ -5,6 +5,7 @@
 #include "fmt-mlir/Dialect/Expr.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -132,10 +133,18 @@ void Checker::check(tensor::InsertOp op) {
 
 void Checker::check(tensor::CastOp op) {
   auto type = dyn_cast<RankedTensorType>(op.getType());
-  if (!type || !op.getSource().getType().hasRank())
+  if (!type)
     return;
-  for (int64_t dim = 0; dim < type.getRank(); ++dim)
-    requireStated(type, dim, getSize(op.getSource(), dim));
+  TypedValue<TensorType> source = op.getSource();
+  while (!source.getType().hasRank())
+    if (auto earlier = source.getDefiningOp<tensor::CastOp>())
+      source = earlier.getSource();
+    else
+      return;
+  bool hasSameRank = source.getType().getRank() == type.getRank();
+  require(arith::ConstantIntOp::create(builder, hasSameRank, 1));
+  for (int64_t dim = 0; hasSameRank && dim < type.getRank(); ++dim)
+    requireStated(type, dim, getSize(source, dim));
   emitAssert("a tensor does not have the shape that it is cast to");
 }
 
@@ -321,8 +330,10 @@ void fmt::insertChecks(func::FuncOp entry) {
           Checker(op).checkSlice(op, op.getDest(), op.getSource());
         })
         .Case<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
-              arith::FloorDivSIOp>(
+              arith::FloorDivSIOp, index::DivSOp, index::RemSOp,
+              index::CeilDivSOp, index::FloorDivSOp>(
             [](auto op) { Checker(op).checkDivision(op, /*isSigned=*/true); })
-        .Case<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(
+        .Case<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp, index::DivUOp,
+              index::RemUOp, index::CeilDivUOp>(
             [](auto op) { Checker(op).checkDivision(op, /*isSigned=*/false); });
 }

@@ -1,11 +1,12 @@
 //===- Decompose.cpp - Tensor ops as linalg ops and slices ----------------===//
 
 #include "Steps.h"
+#include "fmt-mlir/Conversion/Expand.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
-#include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -32,14 +33,26 @@ static void reshapeIfAmbiguous(RewriterBase &rewriter,
 
 /// Upstream's lowering always pads, and knows no zero of a `!fmt.float`.
 static void providePadding(OpBuilder &builder, linalg::PackOp op) {
-  FormatAttr format = getFormatOf(op.getSourceType());
-  if (!format || op.getPaddingValue())
+  Type element = op.getSourceType().getElementType();
+  if (isa<FmtFloatType>(element) && !op.getPaddingValue())
+    op.getPaddingValueMutable().assign(
+        createZero(builder, op.getLoc(), element));
+}
+
+/// The tensors that one condition chooses between may differ in size.
+static void branchIfDynamic(RewriterBase &rewriter, arith::SelectOp op) {
+  auto type = dyn_cast<TensorType>(op.getType());
+  if (!type || type.hasStaticShape() ||
+      isa<TensorType>(op.getCondition().getType()))
     return;
-  Value zero = arith::ConstantOp::create(
-      builder, op.getLoc(), builder.getZeroAttr(format.getCarrierType()));
-  auto padding = QuantizeOp::create(builder, op.getLoc(), zero, format);
-  padding->setAttr(kExactAttrName, builder.getUnitAttr());
-  op.getPaddingValueMutable().assign(padding.getResult());
+  auto yield = [](Value value) {
+    return [value](OpBuilder &builder, Location loc) {
+      scf::YieldOp::create(builder, loc, value);
+    };
+  };
+  rewriter.replaceOpWithNewOp<scf::IfOp>(op, op.getCondition(),
+                                         yield(op.getTrueValue()),
+                                         yield(op.getFalseValue()));
 }
 
 static void decompose(RewriterBase &rewriter, Operation *op) {
@@ -60,6 +73,7 @@ static void decompose(RewriterBase &rewriter, Operation *op) {
           rewriter.replaceOp(op, *results);
       })
       .Case([&](tensor::ExpandShapeOp op) { reshapeIfAmbiguous(rewriter, op); })
+      .Case([&](arith::SelectOp op) { branchIfDynamic(rewriter, op); })
       .Case([&](tensor::ReshapeOp op) {
         // Upstream's lowering takes no other type of shape.
         auto type = op.getShape().getType().clone(rewriter.getIndexType());

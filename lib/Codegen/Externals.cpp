@@ -131,7 +131,8 @@ Value fmt::wrapPointer(ImplicitLocOpBuilder &builder, MemRefType type,
 
 Value fmt::skipReshapes(Value memref) {
   while (isa_and_present<memref::ExpandShapeOp, memref::CollapseShapeOp,
-                         memref::CastOp>(memref.getDefiningOp()))
+                         memref::CastOp>(memref.getDefiningOp()) &&
+         isa<MemRefType>(memref.getDefiningOp()->getOperand(0).getType()))
     memref = memref.getDefiningOp()->getOperand(0);
   return memref;
 }

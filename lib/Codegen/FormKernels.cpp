@@ -6,8 +6,6 @@
 #include "fmt-mlir/Dialect/Expr.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "fmt-mlir/Dialect/LoopSizes.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -43,30 +41,6 @@ static void resolveSize(tensor::DimOp op) {
       empty ? empty.getMixedSizes()[*dim]
             : tensor::getMixedSize(builder, op.getLoc(), source, *dim)));
   op.erase();
-}
-
-static LogicalResult expandAffineOps(Operation *root) {
-  IRRewriter rewriter(root->getContext());
-  WalkResult result = root->walk([&](Operation *op) {
-    if (!isa<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(
-            op))
-      return WalkResult::advance();
-    rewriter.setInsertionPoint(op);
-    auto values = affine::expandAffineMap(
-        rewriter, op->getLoc(),
-        cast<AffineMapAttr>(*op->getInherentAttr("map")).getValue(),
-        op->getOperands());
-    if (!values)
-      return WalkResult::interrupt();
-    ImplicitLocOpBuilder builder(op->getLoc(), op);
-    Expr best(builder, values->front());
-    for (Value value : llvm::drop_begin(*values))
-      best = isa<affine::AffineMinOp>(op) ? best.min(Expr(builder, value))
-                                          : best.max(Expr(builder, value));
-    rewriter.replaceOp(op, Value(best));
-    return WalkResult::advance();
-  });
-  return failure(result.wasInterrupted());
 }
 
 static bool canVectorize(Operation *op) {
@@ -400,7 +374,7 @@ LogicalResult fmt::formKernels(func::FuncOp entry) {
   IRRewriter rewriter(entry.getContext());
   insertChecks(entry);
   entry.walk(resolveSize);
-  if (failed(expandAffineOps(entry)))
+  if (failed(lowerAffineOps(entry)))
     return failure();
 
   SmallVector<linalg::LinalgOp> ops;
@@ -415,5 +389,5 @@ LogicalResult fmt::formKernels(func::FuncOp entry) {
     rewriter.replaceOp(op, Former(rewriter, op).form());
   }
   entry.walk(resolveSize);
-  return expandAffineOps(entry);
+  return lowerAffineOps(entry);
 }

@@ -15,6 +15,9 @@ namespace mlir::fmt {
 
 class Externals;
 
+/// Rewrites `affine` ops with `arith` and `scf`, which the other steps know.
+LogicalResult lowerAffineOps(func::FuncOp entry);
+
 /// Asserts that dynamic sizes agree, in the ops that decomposeTensorOps
 /// rewrites.
 void insertShapeChecks(func::FuncOp entry);

@@ -133,6 +133,9 @@ LogicalResult ToCpuPass::compile(ModuleOp module) {
     return emitError(module.getLoc())
            << "shift-bias needs a model in f32 or f64 that is emulated at "
               "storage level, in formats that fit f32";
+  if (failed(lowerAffineOps(*entry)))
+    return failure();
+  zeroUnwrittenElements(module);
   insertShapeChecks(*entry);
   decomposeTensorOps(*entry);
   // Widening needs scalar ops, and adds conversions of whole tensors.

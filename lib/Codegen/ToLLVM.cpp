@@ -196,8 +196,11 @@ static LogicalResult convertToLLVM(ModuleOp module,
     else if (!isa_and_present<LLVM::LLVMDialect>(op->getDialect()))
       return emitError(op->getLoc())
              << "cannot compile '" << op->getName() << "' on "
-             << op->getOperandTypes()
-             << "; write it with arith, math, linalg, tensor and scf on "
+             << llvm::map_to_vector(
+                    op->getOperands(),
+                    [](Value value) { return getElementTypeOrSelf(value); })
+             << "; write it with other ops of arith, math, linalg, tensor and "
+                "scf, on "
                 "integers and floats";
     return success();
   });

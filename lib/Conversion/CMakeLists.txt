@@ -7,5 +7,6 @@ add_fmt_library(FmtConversion
   RandomBits.cpp
   RegionResults.cpp
   RoundingEmitter.cpp
+  Unwritten.cpp
 
   LINK FmtDialect)

@@ -249,6 +249,7 @@ LogicalResult Lowering::lower(func::FuncOp function) {
 void LowerPass::runOnOperation() {
   DefaultFloatEnvironment environment;
   ModuleOp module = getOperation();
+  zeroUnwrittenElements(module);
   if (failed(moveArithmeticIntoBodies(module)) ||
       failed(expandToCarriers(module)))
     return signalPassFailure();

@@ -3,6 +3,7 @@
 #include "Widen.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -53,28 +54,28 @@ static void replaceTypes(ModuleOp module) {
 }
 
 /// Gives a bitcast its own types again, between conversions.
-static void restoreTypes(arith::BitcastOp op, Type from, Type to) {
-  OpBuilder builder(op);
-  Value value = op.getIn();
+static void restoreTypes(Operation *op, Type from, Type to) {
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  Value value = op->getOperand(0), result = op->getResult(0);
   if (isNarrowFloat(from))
-    value = arith::TruncFOp::create(builder, op.getLoc(), from, value);
-  value = arith::BitcastOp::create(builder, op.getLoc(), to, value);
+    value = arith::TruncFOp::create(builder, from, value);
+  value = arith::BitcastOp::create(builder, to, value);
   if (isNarrowFloat(to))
-    value = arith::ExtFOp::create(builder, op.getLoc(), op.getType(), value);
-  op.replaceAllUsesWith(value);
-  op.erase();
+    value = arith::ExtFOp::create(builder, result.getType(), value);
+  result.replaceAllUsesWith(value);
+  op->erase();
 }
 
 LogicalResult mlir::fmt::widenToF64(ModuleOp module) {
-  SmallVector<std::tuple<arith::BitcastOp, Type, Type>> bitcasts;
+  SmallVector<std::tuple<Operation *, Type, Type>> bitcasts;
   SmallVector<Operation *> conversions;
   WalkResult walk = module.walk([&](Operation *op) -> WalkResult {
     if (isa_and_present<FmtDialect>(op->getDialect()))
       return op->emitError("this model is emulated already, so it cannot run "
                            "in f64; give the model as it was exported");
-    if (auto bitcast = dyn_cast<arith::BitcastOp>(op))
-      bitcasts.emplace_back(bitcast, bitcast.getIn().getType(),
-                            bitcast.getType());
+    if (isa<arith::BitcastOp, tensor::BitcastOp>(op))
+      bitcasts.emplace_back(op, op->getOperand(0).getType(),
+                            op->getResult(0).getType());
     if (isa<arith::ExtFOp, arith::TruncFOp>(op))
       conversions.push_back(op);
     return WalkResult::advance();

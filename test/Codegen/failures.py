@@ -133,3 +133,26 @@ check(STRIDE, "tensor<5xi32>", 3, [4, 62, 63], "a slice is out of range")
 PAD = f"""%r = tensor.pad %a low[%n] high[2] {{ ^bb0(%k: index): tensor.yield %last : i32 }}
     : {ANY} to {ANY} HERE"""
 check(PAD, ANY, 0, [-1], "the padding is negative")
+
+CAST = "\n%r = arith.index_cast %q : index to i32"
+for division in (
+    "affine.apply affine_map<(d)[s] -> (d mod s)>(%c39)[%n]",
+    "affine.min affine_map<(d)[s] -> (d floordiv s, 3)>(%c39)[%n]",
+    "index.divs %c39, %n",
+    "index.remu %c39, %n",
+):
+    check(f"%q = {division} HERE" + CAST, "i32", 2, [0], "an integer is divided by zero")
+UNRANKED = f"""%u = tensor.cast %p : {ANY} to tensor<*xi32>
+    %r = tensor.cast %u : tensor<*xi32> to {{}} HERE"""
+check(PART + UNRANKED.format(FORTY), FORTY, 40, [39], "a tensor does not have the shape")
+SQUARE = "tensor<?x?xi32>"
+BRANCH = f"""{PART} %skip = arith.cmpi eq, %n, %c0 : index
+    %s = scf.if %skip -> {SQUARE} {{
+      %r = tensor.splat %last[%n, %n] : {SQUARE}
+      scf.yield %r : {SQUARE}
+    }} else {{
+      {UNRANKED.format(SQUARE)}
+      scf.yield %r : {SQUARE}
+    }}
+    %r = tensor.cast %s : {SQUARE} to {SQUARE}"""
+check(BRANCH, SQUARE, 0, [1], "a tensor does not have the shape")

@@ -24,3 +24,17 @@ compiled.assert_same_bits(tiles, np.pad(x, [(0, 1), (0, 0)]).reshape(3, 2, 2, 3)
 compiled.assert_same_bits(back, x)
 compiled.assert_same_bits(bits, x.view("i4"))
 np.testing.assert_allclose(shares, np.exp(x) / np.exp(x).sum(1, keepdims=True), rtol=1e-6)
+compiled.run(IR, [x], "--format=f16", "--compare")
+
+CHOICE = """
+    !row = tensor<?xf32>
+    func.func @main(%x: tensor<5x6xf32>, %a: !row, %b: !row, %first: i1, %at: index) -> (!row, f32) {
+      %0 = arith.select %first, %a, %b : !row
+      %i, %j = affine.delinearize_index %at into (5, 6) : index, index
+      %1 = tensor.extract %x[%i, %j] : tensor<5x6xf32>
+      return %0, %1 : !row, f32
+    }"""
+for first in True, False:
+    (chosen, element), _ = compiled.run(CHOICE, [x, x[0], x[1, :2], first, 16])
+    compiled.assert_same_bits(chosen, x[0] if first else x[1, :2])
+    assert element == x.flat[16]

@@ -22,3 +22,13 @@ func.func @main(%x: f32) -> f32 {
   %y = complex.abs %z : complex<f32>
   return %y : f32
 }
+
+// -----
+
+func.func @main(%x: tensor<4xf32>, %c: i1) -> tensor<4xf32> {
+  %u = tensor.cast %x : tensor<4xf32> to tensor<*xf32>
+  // expected-error @below {{on a tensor without a rank; give its type one}}
+  %v = arith.select %c, %u, %u : tensor<*xf32>
+  %y = tensor.cast %v : tensor<*xf32> to tensor<4xf32>
+  return %y : tensor<4xf32>
+}

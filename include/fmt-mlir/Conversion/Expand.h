@@ -3,6 +3,7 @@
 #ifndef FMT_MLIR_CONVERSION_EXPAND_H
 #define FMT_MLIR_CONVERSION_EXPAND_H
 
+#include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::fmt {
@@ -14,6 +15,12 @@ inline constexpr llvm::StringLiteral kAddedArgumentsAttrName =
 
 /// Loads the dialects that the functions below emit.
 void getExpansionDialects(DialectRegistry &registry);
+
+/// The zero of an integer, a float or a `!fmt.float`. It is no site.
+Value createZero(OpBuilder &builder, Location loc, Type element);
+
+/// Fills each tensor.empty with zeros for the ops that can see its elements.
+void zeroUnwrittenElements(ModuleOp module);
 
 /// Moves all arithmetic on tensors into the bodies of linalg.generic ops, and
 /// makes contractions use fma.

@@ -1,0 +1,59 @@
+//===- Unwritten.cpp - A value for elements that no op has written --------===//
+//
+// A model may fill a tensor.empty piece by piece, and never look at the rest.
+// A rounding of the whole tensor does look, and would count what the memory
+// happens to hold, or take a block's scale from it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fmt-mlir/Conversion/Expand.h"
+
+#include "fmt-mlir/Dialect/FmtOps.h"
+#include "fmt-mlir/Dialect/ModuleInfo.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::fmt;
+
+Value fmt::createZero(OpBuilder &builder, Location loc, Type element) {
+  FormatAttr format = getFormatOf(element);
+  Value zero = arith::ConstantOp::create(
+      builder, loc,
+      builder.getZeroAttr(format ? format.getCarrierType() : element));
+  if (!format)
+    return zero;
+  auto typed = QuantizeOp::create(builder, loc, zero, format);
+  typed->setAttr(kExactAttrName, builder.getUnitAttr());
+  return typed;
+}
+
+/// Whether an element can be read at `use`, or reach a result.
+static bool exposesElements(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (auto structured = dyn_cast<linalg::LinalgOp>(op))
+    return structured.payloadUsesValueFromOperand(&use) ||
+           (structured.isDpsInit(&use) &&
+            !structured.getMatchingIndexingMap(&use).isPermutation());
+  if (isa<linalg::PackOp, linalg::UnPackOp, linalg::SoftmaxOp>(op))
+    return !cast<DestinationStyleOpInterface>(op).isDpsInit(&use);
+  return !isa<tensor::DimOp>(op);
+}
+
+void fmt::zeroUnwrittenElements(ModuleOp module) {
+  module.walk([](tensor::EmptyOp empty) {
+    Type element = empty.getType().getElementType();
+    SmallVector<OpOperand *> uses(llvm::make_pointer_range(
+        llvm::make_filter_range(empty->getUses(), exposesElements)));
+    if (uses.empty() ||
+        !(element.isIntOrIndexOrFloat() || isa<FmtFloatType>(element)))
+      return;
+    OpBuilder builder(empty->getNextNode());
+    Location loc = empty.getLoc();
+    auto zeros = linalg::FillOp::create(
+        builder, loc, createZero(builder, loc, element), empty.getResult());
+    for (OpOperand *use : uses)
+      use->set(zeros.getResult(0));
+  });
+}
