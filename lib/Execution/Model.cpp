@@ -5,6 +5,7 @@
 #include "EntrySignature.h"
 #include "Widen.h"
 #include "fmt-mlir/Codegen/Passes.h"
+#include "fmt-mlir/Dialect/FmtOps.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "fmt-mlir/Import/Passes.h"
 #include "fmt-mlir/Init/Init.h"
@@ -183,6 +184,12 @@ Expected<Model> Model::emulate(const Policy &policy) const {
       addIfBlock(*rule.result);
   }
   return result;
+}
+
+bool Model::isEmulated() const {
+  return module->op
+      ->walk([](RoundingOpInterface) { return WalkResult::interrupt(); })
+      .wasInterrupted();
 }
 
 bool Model::canShiftBias() const { return fmt::canShiftBias(*module->op); }

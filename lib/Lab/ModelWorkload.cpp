@@ -243,6 +243,11 @@ Expected<Trial> ModelWorkload::runShared(const AnyFormat &format,
 
 Expected<Trial> ModelWorkload::run(const AnyFormat &format,
                                    const TrialOptions &trial) const {
+  // Its own roundings have changed the values that a histogram would show.
+  if (trial.histogram && model.isEmulated())
+    return createStringError(
+        "'" + model.getInfo().name +
+        "' is emulated already; give the model as it was exported");
   if (shared && !trial.histogram && !trial.scale)
     if (std::optional<int> shift = getBiasShift(sharedSpec, format))
       return runShared(format, *shift);

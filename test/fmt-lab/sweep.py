@@ -103,6 +103,17 @@ assert [point["sites"] for point in predicted["points"]] == [
     [{"id": 2, "underflow": 0, "overflow": 1, "at_risk": 0}],
 ]
 
+run(
+    "constant.mlir",
+    "--fmt-emulate=format=f16",
+    "--mlir-print-debuginfo",
+    "-o",
+    "twice.mlir",
+    tool="fmt-opt",
+)
+twice = ["--model", "twice.mlir", "--input", "in.npz", "--histogram"]
+lab_fails("sweep", "e5m10b15", "--vary", "bias=15,21", *twice, saying=["emulated already"])
+
 np.save("empty.npy", np.float32([]))
 for flags, words in [
     (["--vary", "bias=40..24", "--values", "x.npy"], "rising range"),

@@ -56,6 +56,8 @@ public:
   llvm::Expected<CompiledProgram>
   compile(const CompileOptions &options = {}) const;
 
+  /// Whether it has a rounding.
+  bool isEmulated() const;
   bool canShiftBias() const;
 
   /// Prints the module with its locations.
