@@ -5,6 +5,10 @@
 # the format and policy files that the flags name.
 function(fmt_add_model name model)
   cmake_parse_arguments(PARSE_ARGV 2 ARG "" "" "FLAGS;DEPENDS")
+  if(DEFINED ARG_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "fmt_add_model(${name}) takes one model; write FLAGS "
+      "before '${ARG_UNPARSED_ARGUMENTS}'.")
+  endif()
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name}.model)
   file(MAKE_DIRECTORY ${folder})
   add_custom_command(OUTPUT ${folder}/${name}.o ${folder}/${name}.h

@@ -4,6 +4,10 @@
 # RUN: %configure -S %root/examples/embed/ahead-of-time -B %t/build -DFmtMlir_ROOT=%t/moved \
 # RUN:   -DCMAKE_DISABLE_FIND_PACKAGE_MLIR=ON -DCMAKE_DISABLE_FIND_PACKAGE_LLVM=ON
 # RUN: ninja -C %t/build
+# RUN: not %configure -S %S/Inputs/careless -B %t/only-c -DFmtMlir_ROOT=%t/moved -DLANGUAGES=C \
+# RUN:   2>&1 | grep 'add CXX to the LANGUAGES'
+# RUN: not %configure -S %S/Inputs/careless -B %t/no-flags -DFmtMlir_ROOT=%t/moved \
+# RUN:   2>&1 | grep 'write FLAGS'
 # RUN: %python %s %t/scratch %t/build %root/examples/numerics/softmax.mlir
 """The C example links two models without LLVM, and counts what fmt-run counts."""
 
