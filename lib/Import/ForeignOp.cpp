@@ -121,6 +121,10 @@ static bool isForeignTerminator(Operation *op) {
 
 static LogicalResult rewrite(ForeignOp op, const ForeignRewrites &rewrites) {
   auto found = rewrites.find(op->getName().getStringRef());
+  if (found == rewrites.end() && op.get("algorithm"))
+    return op.emitError()
+           << "it names an algorithm; leave out JAX's "
+              "precision=, and state that arithmetic in a policy";
   if (found == rewrites.end())
     return op.emitError() << "the op is not supported; lower it to linalg when "
                              "exporting, or keep it out of the emulated code";

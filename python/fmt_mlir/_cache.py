@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import os
-import tempfile
 import warnings
 from pathlib import Path
 
@@ -16,7 +15,7 @@ _SUFFIX = ".fmtprogram"
 def _get_directory() -> Path | None:
     chosen = os.environ.get("FMT_MLIR_CACHE")
     if chosen is not None:
-        return Path(chosen) if chosen else None
+        return Path(chosen).expanduser() if chosen else None
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fmt-mlir"
 
 
@@ -38,13 +37,11 @@ def read(path: Path) -> bytes:
 def write(path: Path, code: bytes) -> None:
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=_SUFFIX, delete=False) as file:
-            file.write(code)
-        Path(file.name).replace(path)
+        _capi.write_bytes(path, code)
         # Another process may be evicting as well.
         with contextlib.suppress(FileNotFoundError):
             _evict(path.parent)
-    except OSError as error:
+    except (OSError, _capi.Error) as error:
         warnings.warn(
             f"cannot keep compiled code: {error}; set FMT_MLIR_CACHE to another folder, or to "
             "nothing to turn the cache off",

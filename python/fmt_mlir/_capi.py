@@ -159,10 +159,13 @@ def borrow(arrays: Sequence[Array]) -> ctypes.Array[Tensor]:
     return tensors
 
 
-def write_text(path: str | os.PathLike[str], text: str) -> None:
+def write_bytes(path: str | os.PathLike[str], contents: bytes) -> None:
     """Replaces the old file only once the new one is complete."""
-    contents = text.encode()
     call("fmtFileWrite", os.fspath(path), contents, len(contents))
+
+
+def write_text(path: str | os.PathLike[str], text: str) -> None:
+    write_bytes(path, text.encode())
 
 
 def write_tensors(path: str, arrays: dict[str, Array]) -> None:

@@ -11,7 +11,7 @@ from torch import _decomp
 from torch._inductor import inductor_prims
 from torch_mlir.extras import fx_decomp_util
 
-from . import _indexing, _windows
+from . import _halves, _indexing, _windows
 
 aten = torch.ops.aten
 
@@ -124,6 +124,14 @@ def _distances_backward(slope: Any, left: Any, right: Any, power: float, distanc
     return (slope[..., None] * slopes.where(gaps != 0, 0)).sum(-2)
 
 
+def _weight_norm_backward(
+    slope: Any, direction: Any, length: Any, norms: Any, dim: int
+) -> tuple[Any, Any]:
+    along = (slope * direction).sum_to_size(norms.shape) / norms
+    slopes = (slope - direction * (along / norms)) * (length / norms)
+    return slopes.to(direction.dtype), along.to(length.dtype)
+
+
 class _SelectingClamps(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
     """The gradient of a clamp writes in place, which a decomposition must not do."""
 
@@ -169,9 +177,11 @@ def get_decompositions() -> dict[Any, Callable[..., Any]]:
         aten._cdist_forward.default: _distances,
         aten._cdist_backward.default: _distances_backward,
         aten.grid_sampler_2d_backward.default: _grid_sample_backward,
+        aten._weight_norm_interface_backward.default: _weight_norm_backward,
         aten._efficientzerotensor.default: torch.zeros,
         inductor_prims.fma: lambda x, y, z: x * y + z,
     }
+    table |= _halves.get_decompositions(table)
     return {op: decomposition for op, decomposition in table.items() if not is_draw(op)}
 
 

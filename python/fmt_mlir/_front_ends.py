@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Unpack, overload
 from . import _capi
 from ._arrays import is_instance
 from ._capi import Array, Error
-from ._emulator import EmulatedModule, Options, read_source
+from ._emulator import EmulatedModule, Emulator, Options, read_source
 from ._program import Source
 
 if TYPE_CHECKING:
@@ -78,6 +78,8 @@ def capture(
     model: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]
 ) -> tuple[Source, list[Array]]:
     """The module of one call of a JAX or PyTorch model, and its arguments."""
+    if isinstance(model, Emulator):
+        raise Error("this model is emulated already; give the function that fm.emulate took")
     if is_instance(model, "torch.nn", "Module") or any(
         is_instance(value, "torch", "Tensor") for value in (*args, *kwargs.values())
     ):

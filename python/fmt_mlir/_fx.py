@@ -14,6 +14,7 @@ from torch_mlir.dialects import torch as torch_dialect
 from torch_mlir.extras import fx_importer
 
 from ._capi import Error
+from ._constants import correct_constants
 from ._decompositions import aten, is_draw
 from ._folding import fold, is_empty, make_blank
 from ._nans import keep_nans
@@ -78,6 +79,8 @@ def _find_refusal(node: fx.Node) -> str | None:
     for each in node, *node.all_input_nodes:
         if node.op != "placeholder" and getattr(each.meta.get("val"), "dtype", None) in _UNKNOWN:
             return f"it has no type {each.meta['val'].dtype}"
+    if getattr(node.meta.get("val"), "layout", torch.strided) != torch.strided:
+        return "it takes no sparse tensors"
     if node.target in (aten.index.Tensor, aten.index_put.default) and any(
         each is not None and is_unsigned(each) for each in node.args[1]
     ):
@@ -178,11 +181,12 @@ class StaticGraph:
             try:
                 importer.import_stateless_graph(self._graph)
                 passmanager.PassManager.parse(_PIPELINE).run(importer.module.operation)
-            except (ir.MLIRError, NotImplementedError) as error:
+            except (ir.MLIRError, NotImplementedError, ValueError) as error:
                 raise Error(
                     f"torch-mlir cannot lower the {direction} pass: "
                     f"{_explain(error, importer.module)}"
                 ) from None
+            correct_constants(importer.module)
             keep_nans(importer.module)
 
             [function] = (op for op in importer.module.body if op.operation.name == "func.func")

@@ -2,20 +2,24 @@
 
 import functools
 import inspect
+import json
 import os
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Any
 
 import jax
 import numpy as np
+from jax._src.config import trace_context
+from jax._src.lax.lax import _convert_element_type
 from jax.extend import source_info_util
 from jax.interpreters import mlir
 from jaxlib.mlir import ir, passmanager
 from jaxlib.mlir.dialects import stablehlo
 
 from ._arrays import to_jax, to_numpy
-from ._capi import Array, Error, default_floats
+from ._capi import DTYPE_NAMES, Array, EmulationWarning, Error, default_floats
 from ._emulator import Emulator, Options
 from ._program import Program, Source
 
@@ -79,7 +83,7 @@ def _restore(value: Any, abstract: Any) -> Any:
         return jax.random.wrap_key_data(value, dtype=abstract.dtype)
     if abstract.dtype == jax.dtypes.float0:
         return np.zeros(abstract.shape, jax.dtypes.float0)
-    return value
+    return _convert_element_type(value, weak_type=True) if abstract.weak_type else value
 
 
 class EmulatedFunction(Emulator):
@@ -107,12 +111,29 @@ class EmulatedFunction(Emulator):
             static_argnums = static_argnums or [number for number, _ in pairs]
             static_argnames = static_argnames or [name for _, name in pairs]
         self._static = {*static_argnums, *static_argnames}
+        self._proxies = set(json.loads(self._policy)["document"]["proxy"])
+        self._earlier_types: dict[Hashable, Sequence[Any]] = {}
         self._jitted = jax.jit(
             function,
             static_argnums=tuple(static_argnums),
             static_argnames=tuple(static_argnames),
             keep_unused=True,
         )
+
+    def _warn_of_lost_proxy(self, structure: Hashable, types: Sequence[Any]) -> None:
+        """A loop passes a proxy's result in again, and that comes as a wider type."""
+        for before, now in zip(self._earlier_types.get(structure, types), types, strict=True):
+            name = DTYPE_NAMES.get(before.dtype)
+            if name in self._proxies and now.dtype != before.dtype and now.dtype in ("f4", "f8"):
+                warnings.warn(
+                    f"an argument that was {before.dtype} is now {now.dtype}, which does not stand "
+                    f"for the proxy's format; cast it with astype('{before.dtype}') inside the "
+                    "function",
+                    EmulationWarning,
+                    stacklevel=1,
+                )
+                break
+        self._earlier_types[structure] = types
 
     @default_floats()
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
@@ -128,10 +149,11 @@ class EmulatedFunction(Emulator):
         arguments = [_read(leaf, abstract) for leaf, abstract in zip(leaves, types, strict=True)]
 
         def prepare() -> tuple[Program, list[Any], Any]:
+            self._warn_of_lost_proxy(structure, types)
             source, results = _lower(self._jitted, args, kwargs)
             abstract, tree = jax.tree.flatten(results)
             return self._compile(source), abstract, tree
 
-        signature = (tuple(static), structure, types, jax.config.jax_enable_x64)
+        signature = (tuple(static), structure, types, trace_context())
         program, abstract, tree = self._prepare_once(signature, prepare)
         return tree.unflatten(map(_restore, to_jax(self._run(program, arguments)), abstract))

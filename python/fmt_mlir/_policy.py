@@ -63,6 +63,8 @@ def resolve(
             _capi.call("fmtPolicyFromFormat", to_json(as_format(format)), every_step)
         )
 
+    if isinstance(proxy, str):
+        raise _capi.Error("proxy= maps each type to a format, as in proxy={'f16': 'e6m9b31'}")
     document = resolved["document"]
     named = {name_type(type): format for type, format in (proxy or {}).items()}
     more = Policy(proxy=named).to_dict()["proxy"]

@@ -103,6 +103,9 @@ def sweep(
     points run on `executor`, whose workers need this package but no framework, or else here.
     """
     base = as_format(format)
+    for name, values in vary.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise Error(f"vary= takes a list of values for each name, as in {name!r}: [{values!r}]")
     grid = [dict(zip(vary, values, strict=True)) for values in itertools.product(*vary.values())]
     if not vary or not grid:
         raise Error("there is nothing to vary; write, for example, vary={'bias': range(24, 41)}")

@@ -16,11 +16,13 @@ from torch._dynamo.callback import on_compile_end
 from torch._dynamo.utils import counters
 from torch._functorch._aot_autograd import descriptors
 from torch._functorch.aot_autograd import make_boxed_func
+from torch._functorch.partitioners import default_partition
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.utils.checkpoint import CheckpointPolicy
 
 from ._arrays import to_numpy, to_torch
 from ._capi import Array, EmulationWarning, Error, default_floats
-from ._decompositions import get_decompositions
+from ._decompositions import get_decompositions, is_draw
 from ._emulator import Emulator, Options
 from ._fx import StaticGraph, spell_path
 from ._program import Program, Source
@@ -47,6 +49,11 @@ def _warn_of_recompile_limit(record: logging.LogRecord) -> bool:
 
 _backends: "weakref.WeakSet[Backend]" = weakref.WeakSet()
 logging.getLogger("torch._dynamo.convert_frame").addFilter(_warn_of_recompile_limit)
+
+
+def _avoid_fused_layers() -> None:
+    """In inference, PyTorch's transformer layers are one op, which has no decomposition."""
+    torch.backends.mha.set_fastpath_enabled(False)
 
 
 def _spell(descriptor: Any, inputs: list[str]) -> str:
@@ -81,6 +88,29 @@ class _Pass:
         static = StaticGraph(self.module, args)
         return static, static.lower(self.direction, *names)
 
+    def keeps_strides(self) -> list[bool]:
+        """For each result, whether PyTorch or the user may take a view of it."""
+        seen = descriptors.PlainAOTOutput | descriptors.IntermediateBaseAOTOutput
+        return [isinstance(each, seen) for each in self.module.graph.output_node().meta["desc"]]
+
+
+def _restride(tensor: Any, node: fx.Node) -> Any:
+    """Lays a result out as eager mode does."""
+    like = node.meta["val"]
+    if like.is_contiguous():
+        return tensor
+    # The elements of a broadcast overlap, so it comes out dense.
+    strides = torch.empty_like(like).stride()
+    return torch.empty_strided(tensor.shape, strides, dtype=tensor.dtype).copy_(tensor)
+
+
+def _partition(joint: fx.GraphModule, *args: Any, **kwargs: Any) -> Any:
+    """Saves the random numbers of a checkpoint, as a program cannot draw them again."""
+    for node in joint.graph.nodes:
+        if is_draw(node.target) and "recompute" in node.meta:
+            node.meta["recompute"] = CheckpointPolicy.MUST_SAVE
+    return default_partition(joint, *args, **kwargs)
+
 
 def _get_arguments(static: StaticGraph, args: Sequence[Any]) -> list[Array]:
     tensors = [args[position] for position in static.positions]
@@ -102,6 +132,7 @@ def _split(module: fx.GraphModule, examples: Sequence[Any], run: Callable[..., A
     split = aot_autograd(
         fw_compiler=get_compiler("forward"),
         bw_compiler=get_compiler("backward"),
+        partition_fn=_partition,
         decompositions=get_decompositions(),
     )
     # The fused kernels of attention and of recurrent layers have no decomposition.
@@ -127,16 +158,25 @@ class Backend(Emulator):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
+        self._options = options
         _backends.add(self)
         # Dynamo's limits count a function's compilations for all backends together.
         config: Any = torch._dynamo.config
         config.recompile_limit += _RECOMPILATIONS
         config.accumulated_recompile_limit += _RECOMPILATIONS
         config.allow_rnn = True
+        _avoid_fused_layers()
         self._gaps = _count_gaps()
         # Dynamo may capture nothing at all, and so never call this backend.
         check = weakref.WeakMethod(self._check_before_first_run)
         on_compile_end(lambda _: (method := check()) and method())
+
+    def __deepcopy__(self, memo: Any) -> "Backend":
+        """The copy of a compiled module reports to the same backend."""
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Backend, (self._options,)
 
     def _check_before_first_run(self) -> None:
         if not self._prepared:
@@ -148,7 +188,12 @@ class Backend(Emulator):
         self._warn_of_gaps()
         return self.total
 
-    def __call__(self, module: fx.GraphModule, examples: Sequence[Any]) -> Any:
+    def __call__(self, module: fx.GraphModule, examples: Sequence[Any], **settings: Any) -> Any:
+        if settings:
+            raise Error(
+                f"torch.compile's {min(settings)}= is for its own compiler; give options to "
+                "fm.torch_backend"
+            )
         reason = module.compile_subgraph_reason
         if reason.graph_break:
             self._gaps, place = _count_gaps(), reason.user_stack[-1]
@@ -182,6 +227,9 @@ class Backend(Emulator):
             next(results) if isinstance(each, fx.Node) else copy.copy(each)
             for each in static.outputs
         ]
+        for index, keeps in enumerate(half.keeps_strides()):
+            if keeps and isinstance(static.outputs[index], fx.Node):
+                outputs[index] = _restride(outputs[index], static.outputs[index])
         if half.may_narrow:
             half.may_narrow = False
             _warn_of_narrowing(static.types, arrays)
@@ -200,6 +248,7 @@ def capture(
         static, source = half.lower(values)
         raise Captured(source, _get_arguments(static, values))
 
+    _avoid_fused_layers()
     # Dynamo limits how often it compiles one function, so each export gets a cache of its own.
     compiled = torch.compile(
         model,

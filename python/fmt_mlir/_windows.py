@@ -7,6 +7,8 @@ from typing import Any
 
 import torch
 
+from ._halves import is_half
+
 aten = torch.ops.aten
 
 
@@ -185,10 +187,12 @@ def _convolution_backward(
     stride, padding, dilation = _repeat(rank, stride, padding, dilation)
     plain = stride, padding, dilation, False, [0] * rank, groups
     if not transposed and groups == 1 and not any(_get_excess(weight, padding, dilation)):
-        if plain == settings[:-1]:
+        # It also adds up the bias's gradient in the type of the slope.
+        if plain == settings[:-1] and not (wanted[2] and is_half(slope.dtype)):
             return NotImplemented
-        return aten.convolution_backward(slope, values, weight, bias_sizes, *plain, wanted)
-    if transposed:
+        no_bias = [*wanted[:2], False]
+        inputs, weights, _ = aten.convolution_backward(slope, values, weight, None, *plain, no_bias)
+    elif transposed:
         # This is a plain one's gradient, with input and output exchanged.
         inputs = aten.convolution(slope, weight, None, *plain)
         # An output padding of a whole stride makes room for windows that no input has.

@@ -145,3 +145,40 @@ def test_a_static_argument_goes_by_position_or_by_name():
 
     assert fm.emulate(negate, static_argnames="really")(1.0, True) == -1
     assert fm.emulate(negate, static_argnums=1)(1.0, really=True) == -1
+
+
+def test_a_new_setting_is_traced_anew():
+    def draw(key):
+        return jax.random.bits(key, (2,))
+
+    emulated, key = fm.emulate(draw), jax.random.key(0)
+    for setting in True, False:
+        with jax.threefry_partitionable(setting):
+            assert (emulated(key) == draw(key)).all()
+
+
+def test_a_weak_type_stays_weak():
+    assert (X.astype("f2") * fm.emulate(lambda rate: rate * 2)(1.0)).dtype == "f2"
+
+
+def test_a_loop_that_loses_its_proxy_is_not_silent():
+    options, rate = {"proxy": {"f16": "e6m9b31"}}, np.float16(0.123)
+    step = fm.emulate(lambda weight, rate: weight * rate, **options)
+    weight = step(np.ones(1, "f2"), rate)
+    with pytest.warns(fm.EmulationWarning, match=r"was float16 .* astype\('float16'\)"):
+        step(weight, rate)
+
+    step = fm.emulate(lambda weight, rate: weight.astype("f2") * rate, **options)
+    assert step(weight, rate) == fm.round(weight * fm.round(rate, "e6m9b31"), "e6m9b31")
+
+
+def test_a_slip_is_named():
+    with pytest.raises(fm.Error, match="maps each type to a format"):
+        fm.emulate(jnp.square, proxy="f16=bf16")
+    for values in "odd", 31:
+        with pytest.raises(fm.Error, match="a list of values"):
+            fm.sweep(jnp.square, [X], format="f16", vary={"rounding": values})
+    with pytest.raises(fm.Error, match="emulated already"):
+        fm.sweep(fm.emulate(jnp.square), [X], format="f16", vary={"bias": [15]})
+    with pytest.raises(fm.Error, match="leave out JAX's precision="):
+        fm.emulate(lambda x: jnp.dot(x, x, precision="BF16_BF16_F32"))(X)

@@ -3,6 +3,7 @@
 """The backend for torch.compile, on small models of the architectures that the docs use."""
 
 import copy
+import pickle
 import subprocess
 import sys
 
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 import torch
 from torch import nn
+from torch.utils.checkpoint import checkpoint
 from torch_programs import PROGRAMS
 
 X = torch.tensor([2.0**-13, 2.0**-20, 3])
@@ -192,3 +194,47 @@ def test_an_export_runs_in_fmt_run(tmp_path):
     subprocess.run(["fmt-run", "model.mlir", *flags], cwd=tmp_path, check=True)
     assert np.load(tmp_path / "results.npz")["output[0]"].tolist() == model(X).tolist()
     assert b'"blocks.0.weight"' in inputs.read_bytes()
+
+
+def test_results_have_the_strides_of_eager_mode():
+    def function(x):
+        doubled = x.permute(2, 0, 1) * 2
+        return x.transpose(0, 1) + 1, doubled[0], doubled[1:].mT
+
+    x = torch.randn(2, 3, 4, requires_grad=True)
+    results = torch.compile(function, backend=fm.torch_backend())(x)
+    for actual, expected in zip(results, function(x), strict=True):
+        assert torch.equal(actual, expected) and actual.stride() == expected.stride()
+
+
+def test_a_checkpoint_keeps_its_dropout_mask():
+    def function(x):
+        return checkpoint(lambda x: nn.functional.dropout(x).square(), x, use_reentrant=False)
+
+    x = torch.ones(100, requires_grad=True)
+    y = torch.compile(function, backend=fm.torch_backend(format="f16"), fullgraph=True)(x)
+    y.sum().backward()
+    assert set(y.tolist()) == {0, 4} and torch.equal(x.grad, 2 * y)
+
+
+def test_a_transformer_layer_in_inference():
+    layer = nn.TransformerEncoderLayer(8, 2, 8, batch_first=True).eval()
+    x = torch.randn(2, 3, 8)
+    torch.backends.mha.set_fastpath_enabled(True)
+    with torch.no_grad():
+        expected = layer(x)
+        torch.testing.assert_close(torch.compile(layer, backend=fm.torch_backend())(x), expected)
+
+
+def test_a_compiled_model_can_be_copied():
+    backend = fm.torch_backend(format="f16")
+    model = torch.compile(Outer(), backend=backend)
+    expected = model(X)
+    assert torch.equal(copy.deepcopy(model)(X), expected) and len(backend.history) == 2
+    assert torch.equal(pickle.loads(pickle.dumps(model))(X), expected)
+
+
+def test_options_belong_to_the_backend():
+    compiled = torch.compile(Outer(), backend=fm.torch_backend(), options={"format": "f16"})
+    with pytest.raises(Exception, match=r"options= .* give options to fm\.torch_backend"):
+        compiled(X)

@@ -71,6 +71,21 @@ def test_arithmetic():
     check(function, draw(4, 3), draw(2, 3))
 
 
+def test_gelu_has_the_true_pi():
+    def function(x):
+        return functional.gelu(x, approximate="tanh")
+
+    x = torch.linspace(-3, 3, 13, dtype=torch.float64)
+    torch.testing.assert_close(emulate(function)(x), function(x), rtol=1e-12, atol=0)
+
+
+def test_weight_norm():
+    def function(direction, rows, columns):
+        return [torch._weight_norm(direction, rows, 0), torch._weight_norm(direction, columns, 2)]
+
+    check(function, draw(2, 3, 4), draw(2, 1, 1), draw(1, 1, 4))
+
+
 def test_pooling():
     def function(x):
         return [
@@ -195,3 +210,9 @@ def test_dynamic_sizes_change_no_place():
     compiled = torch.compile(function, backend=fm.torch_backend(format="bf16"), dynamic=True)
     x = (torch.arange(301.0) % 7).repeat(2, 1, 1).requires_grad_()
     assert torch.equal(compiled(x), function(x))
+
+
+def test_a_sparse_gradient_is_refused():
+    rows = emulate(torch.nn.Embedding(3, 2, sparse=True))(torch.tensor([1]))
+    with pytest.raises(fm.Error, match="no sparse tensors"):
+        rows.sum().backward()
