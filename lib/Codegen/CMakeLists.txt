@@ -8,6 +8,7 @@ add_fmt_library(FmtCodegen
   Externals.cpp
   FormKernels.cpp
   Fusion.cpp
+  Integers.cpp
   Kernel.cpp
   KernelFunction.cpp
   Math.cpp

@@ -25,6 +25,10 @@ void insertShapeChecks(func::FuncOp entry);
 /// Rewrites the ops on tensors that have no code of their own.
 void decomposeTensorOps(func::FuncOp entry);
 
+/// Gives a value to the integer ops that could give poison. They must work on
+/// scalars by now.
+void defineIntegerOps(func::FuncOp entry);
+
 /// Replaces each builtin float narrower than f32 by f32 and roundings that do
 /// not count. The entry function takes and gives their codes.
 LogicalResult widenNarrowFloats(func::FuncOp entry);

@@ -138,9 +138,11 @@ LogicalResult ToCpuPass::compile(ModuleOp module) {
   zeroUnwrittenElements(module);
   insertShapeChecks(*entry);
   decomposeTensorOps(*entry);
+  if (failed(moveArithmeticIntoBodies(module)))
+    return failure();
+  defineIntegerOps(*entry);
   // Widening needs scalar ops, and adds conversions of whole tensors.
-  if (failed(moveArithmeticIntoBodies(module)) ||
-      failed(widenNarrowFloats(*entry)) ||
+  if (failed(widenNarrowFloats(*entry)) ||
       failed(moveArithmeticIntoBodies(module)))
     return failure();
   unsigned numArguments = entry->getNumArguments();

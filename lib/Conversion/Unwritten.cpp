@@ -2,7 +2,7 @@
 //
 // A model may fill a tensor.empty piece by piece, and never look at the rest.
 // A rounding of the whole tensor does look, and would count what the memory
-// happens to hold, or take a block's scale from it.
+// happens to hold, or take a block's scale from it. The same goes for poison.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +13,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 
 using namespace mlir;
 using namespace mlir::fmt;
@@ -41,13 +42,26 @@ static bool exposesElements(OpOperand &use) {
   return !isa<tensor::DimOp>(op);
 }
 
+static bool hasZero(Type type) {
+  return type.isSignlessIntOrIndexOrFloat() || isa<FmtFloatType>(type);
+}
+
+static void replacePoison(ub::PoisonOp op) {
+  IRRewriter rewriter(op);
+  auto type = dyn_cast<RankedTensorType>(op.getType());
+  if (type && type.hasStaticShape())
+    rewriter.replaceOpWithNewOp<tensor::EmptyOp>(op, type, ValueRange());
+  else if (hasZero(op.getType()))
+    rewriter.replaceOp(op, createZero(rewriter, op.getLoc(), op.getType()));
+}
+
 void fmt::zeroUnwrittenElements(ModuleOp module) {
+  module.walk(replacePoison);
   module.walk([](tensor::EmptyOp empty) {
     Type element = empty.getType().getElementType();
     SmallVector<OpOperand *> uses(llvm::make_pointer_range(
         llvm::make_filter_range(empty->getUses(), exposesElements)));
-    if (uses.empty() ||
-        !(element.isIntOrIndexOrFloat() || isa<FmtFloatType>(element)))
+    if (uses.empty() || !hasZero(element))
       return;
     OpBuilder builder(empty->getNextNode());
     Location loc = empty.getLoc();

@@ -19,7 +19,8 @@ void getExpansionDialects(DialectRegistry &registry);
 /// The zero of an integer, a float or a `!fmt.float`. It is no site.
 Value createZero(OpBuilder &builder, Location loc, Type element);
 
-/// Fills each tensor.empty with zeros for the ops that can see its elements.
+/// Fills each tensor.empty with zeros for the ops that can see its elements,
+/// and makes ub.poison zero.
 void zeroUnwrittenElements(ModuleOp module);
 
 /// Moves all arithmetic on tensors into the bodies of linalg.generic ops, and
