@@ -3,6 +3,7 @@
 #include "Externals.h"
 
 #include "fmt-mlir/Runtime/Symbols.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -37,6 +38,19 @@ void Externals::callHelper(
   LLVM::ReturnOp::create(body, ValueRange());
 }
 
+Value Externals::emitTable(ImplicitLocOpBuilder &builder, StringRef name,
+                           ArrayRef<int64_t> values) {
+  if (values.empty())
+    return LLVM::ZeroOp::create(builder, getPointerType(builder));
+  auto declarations = OpBuilder::atBlockBegin(module.getBody());
+  auto global = LLVM::GlobalOp::create(
+      declarations, module.getLoc(),
+      LLVM::LLVMArrayType::get(builder.getI64Type(), values.size()),
+      /*isConstant=*/true, LLVM::Linkage::Internal, name,
+      builder.getI64TensorAttr(values));
+  return LLVM::AddressOfOp::create(builder, global);
+}
+
 void Externals::emitFailure(ImplicitLocOpBuilder &builder, Value state,
                             StringRef message) {
   LLVM::GlobalOp &global = strings[message];
@@ -52,6 +66,15 @@ void Externals::emitFailure(ImplicitLocOpBuilder &builder, Value state,
   }
   storeSlot(builder, state, offsetof(FmtThreadState, error) / 8,
             LLVM::AddressOfOp::create(builder, global));
+}
+
+void fmt::emitStopOnError(ImplicitLocOpBuilder &builder, Value error) {
+  // Without a message, the reason that the runtime has stays.
+  cf::AssertOp::create(
+      builder,
+      LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::eq, error,
+                           LLVM::ZeroOp::create(builder, error.getType())),
+      "");
 }
 
 Type fmt::getStorageType(Type element) {

@@ -27,6 +27,10 @@ public:
              ValueRange arguments,
              function_ref<void(ImplicitLocOpBuilder &, ValueRange)> emitBody);
 
+  /// The address of the constant array `name`, which this defines.
+  Value emitTable(ImplicitLocOpBuilder &builder, StringRef name,
+                  ArrayRef<int64_t> values);
+
   /// Makes `message` the reason for the call's failure, in a FmtThreadState.
   void emitFailure(ImplicitLocOpBuilder &builder, Value state,
                    StringRef message);
@@ -43,6 +47,9 @@ inline constexpr unsigned kLoadAlignment = 1;
 inline Type getPointerType(Builder &builder) {
   return LLVM::LLVMPointerType::get(builder.getContext());
 }
+
+/// Ends the call unless `error`, which the runtime gave and keeps, is null.
+void emitStopOnError(ImplicitLocOpBuilder &builder, Value error);
 
 /// The type that an element has in memory: whole bytes, and no `index`.
 Type getStorageType(Type element);

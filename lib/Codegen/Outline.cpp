@@ -253,14 +253,9 @@ void Outliner::outline(linalg::GenericOp kernel) {
       builder, "fmtLaunch", getPointerType(builder),
       {entry.getArgument(0), LLVM::AddressOfOp::create(builder, code.function),
        slots, toStorage(builder, tiles), constant(code.schedule.cost)});
-  // Without a message, the reason that the kernel gave stays.
   if (kernel.walk([](cf::AssertOp) { return WalkResult::interrupt(); })
           .wasInterrupted())
-    cf::AssertOp::create(
-        builder,
-        LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::eq, error,
-                             LLVM::ZeroOp::create(builder, error.getType())),
-        "");
+    emitStopOnError(builder, error);
   kernel.erase();
 }
 

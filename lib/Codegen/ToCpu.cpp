@@ -80,6 +80,26 @@ static void locateAssertions(func::FuncOp entry) {
   });
 }
 
+/// Has the runtime compare a call with `type`, before anything else is done.
+static void checkCall(func::FuncOp entry, FunctionType type,
+                      Externals &externals) {
+  SmallVector<int64_t> shapes;
+  for (Type argument : type.getInputs()) {
+    auto tensor = dyn_cast<RankedTensorType>(argument);
+    ArrayRef<int64_t> shape = tensor ? tensor.getShape() : ArrayRef<int64_t>();
+    shapes.push_back(std::ssize(shape));
+    llvm::append_range(shapes, shape);
+  }
+  auto builder =
+      ImplicitLocOpBuilder::atBlockBegin(entry.getLoc(), &entry.front());
+  Value error = externals.call(
+      builder, "fmtCheckCall", getPointerType(builder),
+      {entry.getArgument(0), externals.emitTable(builder, "shapes", shapes),
+       arith::ConstantIntOp::create(builder, type.getNumInputs(), 64),
+       arith::ConstantIntOp::create(builder, type.getNumResults(), 64)});
+  emitStopOnError(builder, error);
+}
+
 namespace {
 struct ToCpuPass : fmt::impl::ToCpuPassBase<ToCpuPass> {
   using Base::Base;
@@ -145,11 +165,11 @@ LogicalResult ToCpuPass::compile(ModuleOp module) {
   if (failed(widenNarrowFloats(*entry)) ||
       failed(moveArithmeticIntoBodies(module)))
     return failure();
-  unsigned numArguments = entry->getNumArguments();
+  FunctionType signature = entry->getFunctionType();
   if (failed(expandToCarriers(module)))
     return failure();
   SmallVector<StringRef> getters;
-  if (entry->getNumArguments() > numArguments)
+  if (entry->getNumArguments() > signature.getNumInputs())
     getters = {"fmtGetSeed", "fmtGetCallNumber"};
   if (shiftBias) {
     addBiasShift(*entry);
@@ -171,6 +191,7 @@ LogicalResult ToCpuPass::compile(ModuleOp module) {
     return failure();
   locateAssertions(*entry);
   outlineKernels(*entry, *target, histogram, externals);
+  checkCall(*entry, signature, externals);
   return lowerToLLVM(*entry, *arenaBytes, counters ? getNumSites(module) : 0,
                      histogram, externals);
 }

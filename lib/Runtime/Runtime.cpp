@@ -10,6 +10,7 @@
 #include <functional>
 #include <mutex>
 #include <sched.h>
+#include <string>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <unordered_set>
@@ -166,6 +167,51 @@ const char *fmtLaunch(FmtContext *context, FmtKernel kernel,
   return getError(*context);
 }
 
+/// What is wrong with `argument`, or null.
+static const char *checkArgument(FmtArgument argument,
+                                 std::span<const int64_t> shape) {
+  bool isEmpty = false;
+  for (size_t dim = 0; dim < shape.size(); ++dim) {
+    int64_t size = argument.shape ? argument.shape[dim] : shape[dim];
+    if (size < 0)
+      return "needs its real size in place of each FMT_DYNAMIC";
+    if (shape[dim] >= 0 && size != shape[dim])
+      return "does not have the shape that the model was compiled for";
+    isEmpty |= size == 0;
+  }
+  return argument.data || isEmpty ? nullptr : "has no data";
+}
+
+/// A copy of `text` that is never freed.
+static const char *intern(std::string text) {
+  static std::mutex mutex;
+  static auto *texts = new std::unordered_set<std::string>;
+  std::scoped_lock lock(mutex);
+  return texts->insert(std::move(text)).first->c_str();
+}
+
+static const char *checkCall(const FmtCall &call, const int64_t *shapes,
+                             int64_t numArguments, int64_t numResults) {
+  if (numResults && !call.allocateResult)
+    return "the call has no allocateResult";
+  if (numArguments && !call.arguments)
+    return "the call has no arguments";
+  for (int64_t index = 0; index < numArguments; ++index) {
+    std::span<const int64_t> shape(shapes + 1, *shapes);
+    if (const char *fault = checkArgument(call.arguments[index], shape))
+      return intern("argument " + std::to_string(index) + " " + fault);
+    shapes += 1 + shape.size();
+  }
+  return nullptr;
+}
+
+const char *fmtCheckCall(FmtContext *context, const int64_t *shapes,
+                         int64_t numArguments, int64_t numResults) {
+  const char *&error = context->threads.front().error;
+  error = checkCall(context->call, shapes, numArguments, numResults);
+  return error;
+}
+
 const FmtArgument *fmtGetArguments(FmtContext *context) {
   return context->call.arguments;
 }
@@ -213,12 +259,12 @@ std::span<const RuntimeSymbol> mlir::fmt::getRuntimeSymbols() {
     #name, reinterpret_cast<void *>(&(name))                                   \
   }
   static const RuntimeSymbol symbols[] = {
-      SYMBOL(fmtLaunch),      SYMBOL(fmtGetArguments),
-      SYMBOL(fmtGetArena),    SYMBOL(fmtGetThreadState),
-      SYMBOL(fmtGetSeed),     SYMBOL(fmtGetCallNumber),
-      SYMBOL(fmtAllocate),    SYMBOL(fmtAllocateResult),
-      SYMBOL(fmtFree),        SYMBOL(fmtTallyBins),
-      SYMBOL(fmtGetBiasShift)};
+      SYMBOL(fmtLaunch),       SYMBOL(fmtGetArguments),
+      SYMBOL(fmtGetArena),     SYMBOL(fmtGetThreadState),
+      SYMBOL(fmtGetSeed),      SYMBOL(fmtGetCallNumber),
+      SYMBOL(fmtAllocate),     SYMBOL(fmtAllocateResult),
+      SYMBOL(fmtFree),         SYMBOL(fmtTallyBins),
+      SYMBOL(fmtGetBiasShift), SYMBOL(fmtCheckCall)};
 #undef SYMBOL
   return symbols;
 }

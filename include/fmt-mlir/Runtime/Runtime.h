@@ -31,6 +31,7 @@ typedef struct FmtModel {
 /// a byte and an `index` takes eight.
 typedef struct FmtArgument {
   const void *data;
+  /// The real sizes. May be NULL if the model's are all static.
   const int64_t *shape;
 } FmtArgument;
 

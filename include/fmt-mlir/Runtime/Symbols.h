@@ -25,6 +25,11 @@ using FmtKernel = void (*)(const void *arguments, int64_t begin, int64_t end,
 const char *fmtLaunch(FmtContext *context, FmtKernel kernel,
                       const void *arguments, int64_t tiles, int64_t tileCost);
 
+/// Returns why the call does not fit the model, or null. `shapes` holds each
+/// argument's rank and then its sizes, of which the dynamic ones are negative.
+const char *fmtCheckCall(FmtContext *context, const int64_t *shapes,
+                         int64_t numArguments, int64_t numResults);
+
 const FmtArgument *fmtGetArguments(FmtContext *context);
 void *fmtGetArena(FmtContext *context);
 FmtThreadState *fmtGetThreadState(FmtContext *context);
