@@ -25,6 +25,14 @@ install(TARGETS ${libraries} EXPORT FmtMlirCompiler
 install(EXPORT FmtMlirRuntime NAMESPACE FmtMlir:: DESTINATION ${package_dir})
 install(EXPORT FmtMlirCompiler NAMESPACE FmtMlir:: DESTINATION ${package_dir})
 
+# Programs may include these headers from Execution, too.
+foreach(header Support/DiagnosticError.h Support/ModelText.h Support/OutputFile.h
+    Support/Tool.h Tensor/DType.h Tensor/Tensor.h Tensor/TensorFile.h)
+  cmake_path(GET header FILENAME name)
+  file(CONFIGURE OUTPUT include/fmt-mlir/Execution/${name}
+    CONTENT "#include \"fmt-mlir/${header}\"\n")
+endforeach()
+
 install(DIRECTORY include/fmt-mlir ${PROJECT_BINARY_DIR}/include/fmt-mlir
   TYPE INCLUDE
   FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td
