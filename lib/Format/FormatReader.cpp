@@ -3,6 +3,7 @@
 #include "fmt-mlir/Format/FormatReader.h"
 #include "Builtins.h"
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -28,6 +29,19 @@ std::string FormatReader::resolvePath(StringRef path) const {
   SmallString<128> resolved(sys::path::is_absolute(path) ? "" : directory);
   sys::path::append(resolved, path);
   return std::string(resolved);
+}
+
+/// The built-in formats that a width such as `fp8` may mean.
+static std::string spellFamily(StringRef text) {
+  if (!text.consume_front_insensitive("float") &&
+      !text.consume_front_insensitive("fp") &&
+      !text.consume_front_insensitive("f"))
+    return "";
+  std::string prefix = ("f" + text + "E").str();
+  SmallVector<StringRef> family;
+  copy_if(getBuiltinNames(), std::back_inserter(family),
+          [&](StringRef name) { return name.starts_with(prefix); });
+  return join(family, ", ");
 }
 
 Expected<AnyFormat> FormatReader::readWithoutOverrides(StringRef text) const {
@@ -56,6 +70,9 @@ Expected<AnyFormat> FormatReader::readWithoutOverrides(StringRef text) const {
                              "' as :parameter=value");
   auto names = to_vector_of<StringRef>(make_first_range(defined));
   names.append(getBuiltinNames());
+  if (std::string family = spellFamily(text); !family.empty())
+    return createStringError("unknown format '" + text +
+                             "'; those of that width are " + family);
   return createStringError(
       toString(makeUnknownError("format", text, names)) +
       " (a short form such as e6m9b31 or a YAML file works too)");
@@ -273,7 +290,8 @@ Expected<AnyFormat> FormatReader::readFile(const DocumentNode &root,
                                            unsigned depth) {
   if (!root.isMapping())
     return root.error("a format file holds a mapping with the keys exponent, "
-                      "mantissa and bias, or element, scale and block");
+                      "mantissa and bias, or element, scale and block, each "
+                      "followed by a colon and a space");
   StringRef path = root.getFileName();
   std::string stem = sys::path::stem(path).str();
   return FormatReader(sys::path::parent_path(path), depth)

@@ -16,6 +16,8 @@ base = [sys.argv[2], "--input", "in.npz"]
 fails(*base, "--formt", "f16", saying=["--format"])
 fails(*base, "--format", "e6m9", saying=["bias"])
 fails(*base, "--format", "", saying=["unknown format ''"])
+for width in "fp8", "Float8", "f8":
+    fails(*base, "--format", width, saying=["those of that width", "f8E4M3FN", "f8E5M2"])
 fails(*base, "--format=f16", "--format=bf16", saying=["more than once"])
 fails(*base, "--every-step", saying=["needs --format"])
 fails(*base, "--format", "f16", "--policy", "p.yaml", saying=["exclude each other"])
