@@ -10,4 +10,4 @@ add_fmt_library(FmtFormat
   Reference.cpp
   TestValues.cpp
 
-  LINK LLVM)
+  LINK FmtSupport)

@@ -1,6 +1,7 @@
 //===- Document.cpp - YAML and JSON files as trees ------------------------===//
 
 #include "fmt-mlir/Format/Document.h"
+#include "fmt-mlir/Support/OutputFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
@@ -130,6 +131,8 @@ Expected<DocumentNode> DocumentNode::parse(StringRef contents,
 }
 
 Expected<DocumentNode> DocumentNode::load(StringRef path) {
+  if (Error error = checkInput(path))
+    return error;
   Expected<sys::fs::file_t> file = sys::fs::openNativeFileForRead(path);
   if (!file)
     return createFileError(path, file.takeError());

@@ -63,6 +63,25 @@ Error mlir::fmt::writeFile(StringRef path, Writer write) {
   return Error::success();
 }
 
+static constexpr StringLiteral kIsInput =
+    "this command reads that file; choose another name";
+
+static std::vector<std::string> &getReservedOutputs() {
+  static std::vector<std::string> outputs;
+  return outputs;
+}
+
+void mlir::fmt::reserveOutputs(ArrayRef<std::string> outputs) {
+  getReservedOutputs() = outputs.vec();
+}
+
+Error mlir::fmt::checkInput(StringRef path) {
+  for (const std::string &output : getReservedOutputs())
+    if (!isWrittenInPlace(output) && sys::fs::equivalent(path, output))
+      return createStringError("cannot write '" + output + "': " + kIsInput);
+  return Error::success();
+}
+
 /// Whether `input`, which may end in a format's overrides, names `file`.
 static bool names(StringRef input, StringRef file) {
   auto [start, last] = input.rsplit(':');
@@ -90,7 +109,7 @@ Error mlir::fmt::checkOutputs(ArrayRef<std::string> outputs,
     if (!folder.empty() && !sys::fs::is_directory(folder))
       return fail("there is no folder '" + folder + "'");
     if (any_of(inputs, [&](StringRef input) { return names(input, output); }))
-      return fail("this command reads that file; choose another name");
+      return fail(kIsInput);
     for (const std::string &earlier : outputs.take_front(index))
       if (!earlier.empty() && resolve(earlier) == resolve(output))
         return fail("two outputs have that name; give each its own");

@@ -25,6 +25,8 @@ static Expected<std::vector<TensorFile::Entry>> indexFile(StringRef bytes) {
 }
 
 Expected<TensorFile> TensorFile::open(StringRef path) {
+  if (Error error = checkInput(path))
+    return error;
   auto contents = MemoryBuffer::getFile(path, /*IsText=*/false,
                                         /*RequiresNullTerminator=*/false);
   if (!contents)

@@ -85,6 +85,13 @@ for arguments in [
 assert all(Path(name).read_bytes() == contents for name, contents in inputs.items())
 Path("chip.json").write_text('{"base": "f16"}')
 fails(model, "--format=chip.json:bias=1:rounding=up", "--report=chip.json", saying=["reads that"])
+Path("derived.yaml").write_text("base: chip.json")
+Path("policy.yaml").write_text("rules: [{result: derived.yaml}]")
+for flag in "--format=derived.yaml", "--policy=policy.yaml":
+    fails(model, "--input=x.npy", flag, "--report=chip.json", saying=["reads that file"])
+sweep = ["sweep", "derived.yaml", "--vary=bias=1", "--values=x.npy", "--html=chip.json"]
+fails(*sweep, tool="fmt-lab", saying=["reads that file"])
+assert Path("chip.json").read_text() == '{"base": "f16"}'
 fails(model, "--report", "both", "--html", "./both", saying=["two outputs"])
 
 path = make_old("private.json")

@@ -230,7 +230,9 @@ static Expected<Finding> runCommand(const Flags &flags) {
   std::vector<std::string> read = flags.run.getPaths();
   read.insert(read.end(), {flags.format, flags.valuesFile, flags.model,
                            flags.probeFile, flags.observed});
-  if (Error error = checkOutputs({flags.output, flags.html}, read))
+  const std::string outputs[] = {flags.output, flags.html};
+  reserveOutputs(outputs);
+  if (Error error = checkOutputs(outputs, read))
     return error;
   if (flags.round)
     return runRound(flags);

@@ -140,7 +140,7 @@ static Expected<Report> runModel(const Flags &flags, const Policy &policy) {
 
   if (!flags.failOn.empty() && model->getInfo().sites.empty())
     return createStringError("--fail-on cannot fail, as nothing is rounded; "
-                             "give a --format, or see why with --explain");
+                             "--explain shows which ops take a format");
 
   // Mistakes in the files show before the slow part of compiling.
   const Signature &signature = model->getInfo().signature;
@@ -262,6 +262,9 @@ static Error emitObject(const Flags &flags, const Policy &policy) {
 }
 
 static Expected<ExitStatus> run(const Flags &flags) {
+  const std::string outputs[] = {flags.output, flags.report, flags.html,
+                                 flags.emitObject};
+  reserveOutputs(outputs);
   Expected<Policy> policy = flags.model.getPolicy();
   if (!policy)
     return policy.takeError();
@@ -269,8 +272,7 @@ static Expected<ExitStatus> run(const Flags &flags) {
     return error;
   std::vector<std::string> read = flags.model.getPaths();
   read.push_back(flags.path);
-  if (Error error = checkOutputs(
-          {flags.output, flags.report, flags.html, flags.emitObject}, read))
+  if (Error error = checkOutputs(outputs, read))
     return error;
   if (!flags.emitObject.empty()) {
     if (Error error = emitObject(flags, *policy))

@@ -25,6 +25,13 @@ inline bool isStandardOutput(llvm::StringRef path) {
 llvm::Error checkOutputs(llvm::ArrayRef<std::string> outputs,
                          llvm::ArrayRef<std::string> inputs);
 
+/// Declares what this process will write. One file can name another, so a tool
+/// does not know all of its inputs when it calls checkOutputs.
+void reserveOutputs(llvm::ArrayRef<std::string> outputs);
+
+/// Fails if a reserved output would replace `path`, which is about to be read.
+llvm::Error checkInput(llvm::StringRef path);
+
 /// As writeFile, for contents that are sure to be produced.
 inline llvm::Error
 writeText(llvm::StringRef path,
