@@ -1,12 +1,14 @@
 """What the front ends share: the options, the programs and the history of their runs."""
 
+import dataclasses
 import functools
 import itertools
 import operator
 import os
+import re
 import threading
 import warnings
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar
 
@@ -16,9 +18,24 @@ from ._capi import Array, EmulationWarning, Error
 from ._formats import FormatLike
 from ._policy import PolicyLike
 from ._program import Program, Source
-from ._report import Report
+from ._report import Layout, Report
 
 T = TypeVar("T")
+
+_UNUSED_RULE = re.compile("the rule at .* matches |the model has no op that the format applies to")
+
+
+def find_unused_rules(layouts: Iterable[Layout]) -> list[str]:
+    """The warning about each rule that none of these programs has a use for."""
+    first, *others = (
+        {found[0]: text for text in layout.warnings if (found := _UNUSED_RULE.search(text))}
+        for layout in layouts
+    )
+    return [text for rule, text in first.items() if all(rule in other for other in others)]
+
+
+def get_other_warnings(layout: Layout) -> list[str]:
+    return [text for text in layout.warnings if not _UNUSED_RULE.search(text)]
 
 
 class Options(TypedDict, total=False):
@@ -76,7 +93,13 @@ class Emulator:
         for report in self._get_history():
             programs.setdefault(id(report._layout), []).append(report)
         add = functools.partial(functools.reduce, operator.add)
-        return add([add(reports) for reports in programs.values()])
+        sums = [add(reports) for reports in programs.values()]
+        total = add(sums)
+        if len(sums) > 1:
+            unused = find_unused_rules(each._layout for each in sums)
+            kept = unused + get_other_warnings(total._layout)
+            total._layout = dataclasses.replace(total._layout, warnings=kept)
+        return total
 
     def _get_history(self) -> list[Report]:
         if not self.history:
@@ -98,9 +121,13 @@ class Emulator:
             for format in program.layout.formats
             if format["grade"] == "C"
         ]
-        for message in program.layout.warnings + failed:
+        for message in self._select_warnings(program.layout) + failed:
             warnings.warn(message, EmulationWarning, stacklevel=1)
         return program
+
+    def _select_warnings(self, layout: Layout) -> list[str]:
+        """Those to give as soon as a program is compiled."""
+        return layout.warnings
 
     def _run(self, program: Program, arguments: Sequence[Array]) -> list[Array]:
         options = _capi.RunOptions(self._seed, next(self._call_numbers), self._threads)

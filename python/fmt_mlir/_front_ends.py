@@ -98,7 +98,9 @@ def export(path: PathLike, model: Callable[..., Any], /, *args: Any, **kwargs: A
     returned. Of a PyTorch model, this is the forward pass.
     """
     path = Path(path)
-    inputs = path.with_suffix(".safetensors")
+    # The end of "model v1.2" is no extension.
+    stem = path.stem if path.suffix[1:].isalpha() else path.name
+    inputs = path.with_name(stem + ".safetensors")
     if inputs == path:
         raise Error(f"{path}: name the module's file, which ends in .mlir")
     source, arguments = capture(model, args, kwargs)

@@ -83,7 +83,7 @@ class Layout:
         seen: Counter[object] = Counter()
         keys: list[tuple[object, int]] = []
         for site in self.sites:
-            look = frozenset(site.items())
+            look = json.dumps(site, sort_keys=True)
             keys.append((look, seen[look]))
             seen[look] += 1
         return keys

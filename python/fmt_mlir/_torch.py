@@ -1,5 +1,6 @@
 """The PyTorch front end: a backend for torch.compile."""
 
+import atexit
 import copy
 import functools
 import logging
@@ -23,10 +24,10 @@ from torch.utils.checkpoint import CheckpointPolicy
 from ._arrays import to_numpy, to_torch
 from ._capi import Array, EmulationWarning, Error, default_floats
 from ._decompositions import get_decompositions, is_draw
-from ._emulator import Emulator, Options
+from ._emulator import Emulator, Options, find_unused_rules, get_other_warnings
 from ._fx import StaticGraph, spell_path
 from ._program import Program, Source
-from ._report import Report
+from ._report import Layout, Report
 
 _RECOMPILATIONS = 8
 _GAP = (
@@ -49,6 +50,12 @@ def _warn_of_recompile_limit(record: logging.LogRecord) -> bool:
 
 _backends: "weakref.WeakSet[Backend]" = weakref.WeakSet()
 logging.getLogger("torch._dynamo.convert_frame").addFilter(_warn_of_recompile_limit)
+
+
+@atexit.register
+def _give_held_warnings() -> None:
+    for backend in _backends:
+        backend._warn_of_unused_rules()
 
 
 def _avoid_fused_layers() -> None:
@@ -159,6 +166,8 @@ class Backend(Emulator):
     def __init__(self, options: Options) -> None:
         super().__init__(options)
         self._options = options
+        self._layouts: list[Layout] = []
+        self._rules_checked = False
         _backends.add(self)
         # Dynamo's limits count a function's compilations for all backends together.
         config: Any = torch._dynamo.config
@@ -186,6 +195,7 @@ class Backend(Emulator):
     def report(self) -> Report:
         """The sum of `history`, because one step is several graphs."""
         self._warn_of_gaps()
+        self._warn_of_unused_rules()
         return self.total
 
     def __call__(self, module: fx.GraphModule, examples: Sequence[Any], **settings: Any) -> Any:
@@ -207,6 +217,17 @@ class Backend(Emulator):
         for reason in self._gaps - before:
             warnings.warn(_GAP + reason.partition("\n")[0], EmulationWarning, stacklevel=1)
 
+    def _select_warnings(self, layout: Layout) -> list[str]:
+        self._layouts.append(layout)
+        return get_other_warnings(layout)
+
+    def _warn_of_unused_rules(self) -> None:
+        """Waits for a whole step, as a rule may be meant for one of its later graphs."""
+        if self._layouts and not self._rules_checked:
+            self._rules_checked = True
+            for message in find_unused_rules(self._layouts):
+                warnings.warn(message, EmulationWarning, stacklevel=1)
+
     @default_floats()
     def _run_pass(self, half: _Pass, *args: Any) -> list[Any]:
         def prepare() -> tuple[StaticGraph, Program]:
@@ -215,6 +236,8 @@ class Backend(Emulator):
 
         self._warn_of_gaps()
         sizes = tuple(getattr(value, "shape", value) for value in args)
+        if (half, sizes) in self._prepared:
+            self._warn_of_unused_rules()
         static, program = self._prepare_once((half, sizes), prepare)
         arrays = self._run(program, _get_arguments(static, args))
         # The program gives uint8 as int64.

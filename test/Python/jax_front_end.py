@@ -118,6 +118,20 @@ def test_arrays_stay_jaxs():
         fm.round(X, "f64")
 
 
+def test_a_version_in_an_exports_name_is_kept(tmp_path):
+    names = [fm.export(tmp_path / name, jnp.exp, 1.0).name for name in ("m v1.2", "m v1.3.mlir")]
+    assert names == ["m v1.2.safetensors", "m v1.3.safetensors"]
+
+
+def test_reports_with_accumulators_add_up():
+    square = fm.emulate(lambda x: x @ x, format="bf16", every_step=True)
+    square(np.ones((2, 2), "f4"))
+    square(np.ones((3, 3), "f4"))
+    assert any(site.accumulator for site in square.total.sites)
+    assert len(square.total.sites) == len(square.report.sites)
+    assert square.total.totals["total"] == sum(each.totals["total"] for each in square.history)
+
+
 def test_an_export_runs_in_fmt_run(tmp_path):
     function, args = PROGRAMS["perceptron"](np.random.default_rng(0))
     step = jax.value_and_grad(function)

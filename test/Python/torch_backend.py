@@ -187,6 +187,27 @@ def test_arrays_stay_pytorchs():
     assert torch.equal(fm.decode(expected.view(torch.int16), "bf16"), expected.float())
 
 
+def test_only_a_rule_that_no_graph_uses_is_warned_of():
+    names = ["forward/*", "backward/*", "sideways/*"]
+    rules = [{"match": {"name": name}, "result": "f16", "accumulate": "f16"} for name in names]
+    backend = fm.torch_backend(policy={"rules": rules})
+    torch.compile(nn.Linear(3, 3), backend=backend)(X).sum().backward()
+    with pytest.warns(fm.EmulationWarning) as caught:
+        report = backend.report
+    for (message,) in report.warnings, [str(each.message) for each in caught]:
+        assert "rules[2]" in message
+
+
+def test_an_unused_rule_is_warned_of_at_exit():
+    script = """
+import torch, fmt_mlir as fm
+backend = fm.torch_backend(policy={"rules": [{"match": {"name": "absent"}, "result": "f16"}]})
+torch.compile(lambda x: x * x, backend=backend)(torch.ones(2))
+"""
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert ran.stderr.count("matches no op") == 1
+
+
 def test_an_export_runs_in_fmt_run(tmp_path):
     model = Outer()
     inputs = fm.export(tmp_path / "model.mlir", model, X)
