@@ -25,13 +25,15 @@ install(TARGETS ${libraries} EXPORT FmtMlirCompiler
 install(EXPORT FmtMlirRuntime NAMESPACE FmtMlir:: DESTINATION ${package_dir})
 install(EXPORT FmtMlirCompiler NAMESPACE FmtMlir:: DESTINATION ${package_dir})
 
-# Programs may include these headers from Execution, too.
+# Programs may include these headers from Execution or Transforms, too.
 foreach(header Support/DiagnosticError.h Support/ModelText.h Support/OutputFile.h
     Support/Tool.h Tensor/DType.h Tensor/Tensor.h Tensor/TensorFile.h)
   cmake_path(GET header FILENAME name)
   file(CONFIGURE OUTPUT include/fmt-mlir/Execution/${name}
     CONTENT "#include \"fmt-mlir/${header}\"\n")
 endforeach()
+file(CONFIGURE OUTPUT include/fmt-mlir/Transforms/Names.h
+  CONTENT "#include \"fmt-mlir/Dialect/Names.h\"\n")
 
 install(DIRECTORY include/fmt-mlir ${PROJECT_BINARY_DIR}/include/fmt-mlir
   TYPE INCLUDE

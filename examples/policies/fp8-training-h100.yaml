@@ -4,8 +4,8 @@ formats:
   forward: ../formats/fp8-e4m3-per-tensor.yaml
   gradient: ../formats/fp8-e5m2-per-tensor.yaml
 rules:
-  - match: {op: contraction, name: "*transpose(jvp*"}
-    inputs: [gradient, forward]
+  - match: {op: contraction, pass: backward}
+    inputs: {gradient: gradient, activation: forward, weight: forward}
     accumulate:
       {unit: h100, format: f32, chunk: {value: 128, assumed: the kernel's choice}, outer: f32}
   - match: {op: contraction}

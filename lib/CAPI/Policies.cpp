@@ -12,7 +12,8 @@ static void writeResolved(raw_ostream &os, const Policy &policy) {
   for (const Rule &rule : policy.rules)
     locations.push_back(toJSONText(rule.location));
   os << json::Value(json::Object{{"document", toJSON(policy)},
-                                 {"locations", std::move(locations)}});
+                                 {"locations", std::move(locations)},
+                                 {"uses_edges", policy.usesEdges()}});
 }
 
 Expected<Policy> capi::readResolvedPolicy(StringRef text) {

@@ -34,7 +34,18 @@ bool fmtCpuDescribe(const char *cpu, FmtBytes *answer) {
 bool fmtCompile(const char *text, size_t size, const char *name,
                 const char *entry, const char *resolvedPolicy,
                 const FmtCompileOptions *options, FmtBytes *answer) {
+  return fmtCompileWatched(text, size, name, entry, resolvedPolicy, options,
+                           "none", answer);
+}
+
+bool fmtCompileWatched(const char *text, size_t size, const char *name,
+                       const char *entry, const char *resolvedPolicy,
+                       const FmtCompileOptions *options, const char *watch,
+                       FmtBytes *answer) {
   return respond(answer, [&](raw_ostream &os) -> Error {
+    Expected<Watch> watched = parseKeyword<Watch>("watch", watch);
+    if (!watched)
+      return watched.takeError();
     Expected<Policy> policy = readResolvedPolicy(resolvedPolicy);
     if (!policy)
       return policy.takeError();
@@ -46,10 +57,23 @@ bool fmtCompile(const char *text, size_t size, const char *name,
     Expected<CompiledProgram> compiled =
         model->compile({.cpu = options->cpu,
                         .counters = options->counters,
-                        .histogram = options->histogram});
+                        .histogram = options->histogram,
+                        .watch = *watched});
     if (compiled)
       compiled->serialize(os);
     return compiled.takeError();
+  });
+}
+
+bool fmtExplain(const char *text, size_t size, const char *name,
+                const char *entry, const char *resolvedPolicy,
+                FmtBytes *answer) {
+  return respond(answer, [&](raw_ostream &os) -> Error {
+    Expected<Policy> policy = readResolvedPolicy(resolvedPolicy);
+    if (!policy)
+      return policy.takeError();
+    Expected<Model> model = Model::parse({text, size}, name, entry);
+    return model ? model->explain(os, *policy) : model.takeError();
   });
 }
 
@@ -104,6 +128,14 @@ void fmtProgramDestroy(FmtProgram *program) { delete program; }
 bool fmtProgramRun(const FmtProgram *program, const FmtTensor *arguments,
                    size_t numArguments, const FmtRunOptions *options,
                    FmtTensor *results, FmtBytes *answer) {
+  return fmtProgramRunWatched(program, arguments, numArguments, options,
+                              results, nullptr, answer);
+}
+
+bool fmtProgramRunWatched(const FmtProgram *program, const FmtTensor *arguments,
+                          size_t numArguments, const FmtRunOptions *options,
+                          FmtTensor *results, FmtBytes *origins,
+                          FmtBytes *answer) {
   return respond(answer, [&](raw_ostream &os) -> Error {
     std::vector<Tensor> tensors;
     for (const FmtTensor &argument : ArrayRef(arguments, numArguments)) {
@@ -119,6 +151,11 @@ bool fmtProgramRun(const FmtProgram *program, const FmtTensor *arguments,
       results[index] = handOver(std::move(result.tensor));
     if (run->counts)
       writeCounts(os, *run->counts);
+    if (origins)
+      respond(origins, [&](raw_ostream &list) {
+        list << json::Value(run->origins);
+        return Error::success();
+      });
     return Error::success();
   });
 }

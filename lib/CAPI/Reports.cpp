@@ -2,6 +2,7 @@
 
 #include "Support.h"
 #include "fmt-mlir/Report/Html.h"
+#include <cmath>
 
 using namespace llvm;
 using namespace mlir::fmt;
@@ -54,7 +55,17 @@ static bool fromJSON(const json::Value &value, GradedFormat &graded,
 static bool fromJSON(const json::Value &value, Report &report,
                      json::Path path) {
   json::ObjectMapper mapper(value, path);
-  return mapper && mapper.map("model", report.model) &&
+  if (!mapper)
+    return false;
+  // JSON has no infinity.
+  if (value.getAsObject()->getString("error"))
+    report.error = HUGE_VAL;
+  else if (!mapper.map("error", report.error))
+    return false;
+  return mapper.map("origins", report.origins) &&
+         mapper.map("non_finite_results", report.nonFiniteResults) &&
+         mapper.mapOptional("python", report.isForPython) &&
+         mapper.map("model", report.model) &&
          mapper.map("formats", report.formats) &&
          mapper.map("sites", report.sites) &&
          mapper.map("warnings", report.warnings) &&
@@ -74,12 +85,15 @@ bool fmtReportRender(const char *report, const uint64_t *counts,
         return error;
     if (StringRef(form) == "json")
       os << toJSON(*parsed);
+    else if (StringRef(form) == "verdict")
+      printVerdict(os, *parsed);
     else if (StringRef(form) == "summary")
       printSummary(os, *parsed);
     else if (StringRef(form) == "html")
       writeHtml(os, *parsed);
     else
-      return makeUnknownError("form", form, {"json", "summary", "html"});
+      return makeUnknownError("form", form,
+                              {"json", "verdict", "summary", "html"});
     return Error::success();
   });
 }

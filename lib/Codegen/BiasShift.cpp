@@ -25,8 +25,10 @@ bool fmt::canShiftBias(ModuleOp module) {
     return !element || element.getWidth() >= 32;
   };
   auto visit = [&](Operation *op) {
+    auto edge = dyn_cast<EdgeOp>(op);
     bool onlyConverts = !isa_and_present<FmtDialect>(op->getDialect()) ||
-                        isa<QuantizeOp, DequantizeOp>(op);
+                        isa<QuantizeOp, DequantizeOp>(op) ||
+                        (edge && !edge.getStored());
     return onlyConverts && llvm::all_of(op->getOperandTypes(), isPlain) &&
                    llvm::all_of(op->getResultTypes(), isPlain)
                ? WalkResult::advance()

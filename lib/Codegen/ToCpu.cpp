@@ -4,6 +4,7 @@
 #include "Steps.h"
 #include "fmt-mlir/Codegen/Passes.h"
 #include "fmt-mlir/Conversion/Expand.h"
+#include "fmt-mlir/Dialect/Casts.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "fmt-mlir/Import/Passes.h"
@@ -155,6 +156,7 @@ LogicalResult ToCpuPass::compile(ModuleOp module) {
               "storage level, in formats that fit f32";
   if (failed(lowerAffineOps(*entry)))
     return failure();
+  module.walk(removeEdge);
   zeroUnwrittenElements(module);
   insertShapeChecks(*entry);
   decomposeTensorOps(*entry);
@@ -192,6 +194,7 @@ LogicalResult ToCpuPass::compile(ModuleOp module) {
   locateAssertions(*entry);
   outlineKernels(*entry, *target, histogram, externals);
   checkCall(*entry, signature, externals);
-  return lowerToLLVM(*entry, *arenaBytes, counters ? getNumSites(module) : 0,
-                     histogram, externals);
+  return lowerToLLVM(*entry, *arenaBytes,
+                     counters ? getNumCounterRows(module) : 0, histogram,
+                     externals);
 }

@@ -71,7 +71,7 @@ static bool containsRounding(Operation *op) {
       .wasInterrupted();
 }
 
-static LogicalResult moveIntoBody(RewriterBase &rewriter, Operation *op) {
+LogicalResult fmt::moveIntoBody(RewriterBase &rewriter, Operation *op) {
   rewriter.setInsertionPoint(op);
   if (OpTrait::hasElementwiseMappableTraits(op) &&
       llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))

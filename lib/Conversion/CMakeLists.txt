@@ -7,6 +7,8 @@ add_fmt_library(FmtConversion
   RandomBits.cpp
   RegionResults.cpp
   RoundingEmitter.cpp
+  Probes.cpp
   Unwritten.cpp
+  Watch.cpp
 
   LINK FmtDialect)

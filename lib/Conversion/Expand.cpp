@@ -179,7 +179,7 @@ static LogicalResult verifySite(Operation *op, std::optional<uint64_t> site,
 LogicalResult fmt::expandToCarriers(ModuleOp module) {
   SmallVector<RoundingOpInterface> roundings;
   bool isStochastic = false;
-  int64_t numSites = getNumSites(module);
+  int64_t numSites = getNumCounterRows(module);
   if (!module->hasAttr(kSitesAttrName))
     module.walk([](TallyOp tally) { tally.erase(); });
   WalkResult found = module.walk([&](Operation *op) -> WalkResult {

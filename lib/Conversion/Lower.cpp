@@ -10,6 +10,7 @@
 #include "fmt-mlir/Conversion/Emitters.h"
 #include "fmt-mlir/Conversion/Expand.h"
 #include "fmt-mlir/Conversion/Passes.h"
+#include "fmt-mlir/Dialect/Casts.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "fmt-mlir/Runtime/FloatEnvironment.h"
@@ -97,7 +98,7 @@ LogicalResult Lowering::lowerCall(func::CallOp call, Sums &sums) {
     return failure();
   const std::optional<SmallVector<Counter>> &counters = returned[callee];
   if (!counters || callee == entry) {
-    if (getNumSites(callee->getParentOfType<ModuleOp>()) == 0)
+    if (getNumCounterRows(callee->getParentOfType<ModuleOp>()) == 0)
       return success();
     return emitError(call.getLoc())
            << "cannot count in this call of '" << call.getCallee()
@@ -185,7 +186,7 @@ FailureOr<Sums> Lowering::lowerBlock(Block &block) {
 /// The entry function's added results, which a module attribute names.
 SmallVector<Value> Lowering::gatherCounts(const Sums &sums) {
   auto module = entry->getParentOfType<ModuleOp>();
-  int64_t numSites = getNumSites(module);
+  int64_t numSites = getNumCounterRows(module);
   Value zero = arith::ConstantIntOp::create(builder, 0, 64);
   SmallVector<Value> counts(numSites * kNumCounts, zero), cuts;
   for (auto [counter, sum] : sums) {
@@ -249,6 +250,7 @@ LogicalResult Lowering::lower(func::FuncOp function) {
 void LowerPass::runOnOperation() {
   DefaultFloatEnvironment environment;
   ModuleOp module = getOperation();
+  module.walk(removeEdge);
   zeroUnwrittenElements(module);
   if (failed(moveArithmeticIntoBodies(module)) ||
       failed(expandToCarriers(module)))

@@ -2,6 +2,7 @@
 
 #include "fmt-mlir/Dialect/FmtOps.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/InliningUtils.h"
 #include "llvm/ADT/StringExtras.h"
@@ -148,6 +149,15 @@ OpFoldResult BitcastOp::fold(FoldAdaptor) {
       encode.getInput().getType() == getType())
     return encode.getInput();
   return {};
+}
+
+LogicalResult EdgeOp::verify() {
+  Type input = getInput().getType();
+  if ((getFormatOf(input) || getFormatOf(getType())) &&
+      (input != getType() || getStored()))
+    return emitOpError("cannot convert a !fmt.float; use fmt.quantize or "
+                       "fmt.dequantize (constraint D5)");
+  return success();
 }
 
 LogicalResult RoundOp::verify() {

@@ -32,7 +32,15 @@ FailureOr<func::FuncOp> fmt::getEntryFunction(ModuleOp module) {
                << kEntryAttrName << "'";
 }
 
+static int64_t getLength(ModuleOp module, StringRef name) {
+  auto array = module->getAttrOfType<ArrayAttr>(name);
+  return array ? static_cast<int64_t>(array.size()) : 0;
+}
+
 int64_t fmt::getNumSites(ModuleOp module) {
-  auto sites = module->getAttrOfType<ArrayAttr>(kSitesAttrName);
-  return sites ? static_cast<int64_t>(sites.size()) : 0;
+  return getLength(module, kSitesAttrName);
+}
+
+int64_t fmt::getNumCounterRows(ModuleOp module) {
+  return getNumSites(module) + getLength(module, kWatchesAttrName);
 }

@@ -9,6 +9,7 @@ add_fmt_library(FmtExecution
   ModelFlags.cpp
   ObjectCode.cpp
   Oracle.cpp
+  Origins.cpp
   Program.cpp
   Rounder.cpp
   Signature.cpp

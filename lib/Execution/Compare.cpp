@@ -1,6 +1,7 @@
 //===- Compare.cpp - Results beside those of an f64 run -------------------===//
 
 #include "fmt-mlir/Execution/Compare.h"
+#include <cmath>
 
 using namespace mlir::fmt;
 using namespace llvm;
@@ -46,6 +47,27 @@ mlir::fmt::concatenate(ArrayRef<NamedTensor> tensors) {
     append_range(values, wide->getValues<double>());
   }
   return values;
+}
+
+template <typename T>
+static uint64_t countNonFiniteValues(const Tensor &tensor) {
+  return count_if(tensor.getValues<T>(), [](T x) { return !std::isfinite(x); });
+}
+
+Expected<uint64_t> mlir::fmt::countNonFinite(ArrayRef<NamedTensor> tensors) {
+  uint64_t count = 0;
+  for (const auto &[name, tensor] : tensors) {
+    if (tensor.getDType() == DType::F64) {
+      count += countNonFiniteValues<double>(tensor);
+    } else if (getInfo(tensor.getDType()).semantics) {
+      Expected<Tensor> wide =
+          tensor.convert(DType::F32, /*allowRounding=*/false);
+      if (!wide)
+        return wide.takeError();
+      count += countNonFiniteValues<float>(*wide);
+    }
+  }
+  return count;
 }
 
 Error mlir::fmt::checkSameShapes(ArrayRef<NamedTensor> actual,

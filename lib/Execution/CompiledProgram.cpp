@@ -48,6 +48,22 @@ static bool fromJSON(const json::Value &value, Port &port, json::Path path) {
          mapper.map("proxy", port.proxy);
 }
 
+static json::Value toJSON(const WatchInfo &watch) {
+  return json::Object{{"name", toJSONText(watch.name)},
+                      {"location", toJSONText(watch.location)},
+                      {"to_infinity", watch.sitesToInfinity},
+                      {"to_nan", watch.sitesToNaN}};
+}
+
+static bool fromJSON(const json::Value &value, WatchInfo &watch,
+                     json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  return mapper && mapper.map("name", watch.name) &&
+         mapper.map("location", watch.location) &&
+         mapper.map("to_infinity", watch.sitesToInfinity) &&
+         mapper.map("to_nan", watch.sitesToNaN);
+}
+
 } // namespace mlir::fmt
 
 void CompiledProgram::serialize(raw_ostream &os) const {
@@ -64,6 +80,8 @@ void CompiledProgram::serialize(raw_ostream &os) const {
                                     {"sites", info.sites},
                                     {"formats", std::move(formats)},
                                     {"warnings", std::move(warnings)},
+                                    {"watch", toKeyword(info.watch)},
+                                    {"watches", info.watches},
                                     {"cpu", code.cpu.name},
                                     {"features", code.cpu.features},
                                     {"objects", std::move(objectSizes)}};
@@ -93,6 +111,7 @@ Expected<CompiledProgram> CompiledProgram::deserialize(StringRef blob) {
   ProgramInfo &info = program.info;
   std::vector<std::string> formats;
   std::vector<uint64_t> objectSizes;
+  std::string watch;
   json::Path::Root root;
   json::ObjectMapper mapper(*header, root);
   if (!mapper || !mapper.map("name", info.name) ||
@@ -100,11 +119,14 @@ Expected<CompiledProgram> CompiledProgram::deserialize(StringRef blob) {
       !mapper.map("results", info.signature.results) ||
       !mapper.map("sites", info.sites) || !mapper.map("formats", formats) ||
       !mapper.map("warnings", info.warnings) ||
+      !mapper.mapOptional("watch", watch) ||
+      !mapper.mapOptional("watches", info.watches) ||
       !mapper.map("cpu", program.code.cpu.name) ||
       !mapper.map("features", program.code.cpu.features) ||
       !mapper.map("objects", objectSizes))
     return root.getError();
 
+  info.watch = fromKeyword<Watch>(watch).value_or(Watch::None);
   for (const std::string &format : formats)
     if (Error error = parseAnyFormatDocument(format, "")
                           .moveInto(info.formats.emplace_back()))

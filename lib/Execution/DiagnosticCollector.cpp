@@ -1,9 +1,9 @@
 //===- DiagnosticCollector.cpp - Gathering MLIR's diagnostics as text -----===//
 
 #include "DiagnosticCollector.h"
+#include "fmt-mlir/Dialect/Names.h"
 #include "fmt-mlir/Report/Table.h"
 #include "fmt-mlir/Support/DiagnosticError.h"
-#include "fmt-mlir/Transforms/Names.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;

@@ -2,7 +2,7 @@
 
 #include "EntrySignature.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
-#include "fmt-mlir/Transforms/Names.h"
+#include "fmt-mlir/Dialect/Names.h"
 #include "fmt-mlir/Transforms/Passes.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringSet.h"

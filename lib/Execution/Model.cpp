@@ -5,6 +5,7 @@
 #include "EntrySignature.h"
 #include "Widen.h"
 #include "fmt-mlir/Codegen/Passes.h"
+#include "fmt-mlir/Conversion/Passes.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "fmt-mlir/Import/Passes.h"
@@ -228,12 +229,15 @@ Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
   if (!cpu)
     return cpu.takeError();
 
+  Watch watch = options.counters ? options.watch : Watch::None;
   CompiledProgram program;
   llvm::LLVMContext llvmContext;
   llvmContext.setDiscardValueNames(true);
   std::unique_ptr<llvm::Module> llvmModule;
   {
     Expected<Model> lowered = runPasses([&](OpPassManager &passes) {
+      if (watch != Watch::None)
+        passes.addPass(createWatchPass({.origins = watch == Watch::Origins}));
       ToCpuPassOptions toCpu;
       toCpu.cpu = options.cpu;
       toCpu.counters = options.counters;
@@ -244,6 +248,9 @@ Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
     if (!lowered)
       return lowered.takeError();
     program.info = std::move(lowered->info);
+    program.info.watch = watch;
+    if (watch != Watch::None)
+      program.info.watches = readWatches(*lowered->module->op);
     DiagnosticCollector diagnostics = module->collect(program.info.warnings);
     llvmModule = translateModuleToLLVMIR(*lowered->module->op, llvmContext);
     if (!llvmModule)

@@ -36,6 +36,11 @@ ModelFlags::ModelFlags(cl::OptionCategory &category,
                        "repeatable")),
       policy("policy", cl::value_desc("file"), Placement{category, commands},
              cl::desc("Choose each op's formats by the rules of a YAML file")),
+      granularity(
+          "granularity", cl::value_desc("op|primitive"),
+          Placement{category, commands},
+          cl::desc("In a model from PyTorch, round once for each of its "
+                   "ops (default), or each primitive")),
       histogram("histogram", Placement{category, commands},
                 cl::desc("Also count the exponents that arrive at each site")),
       noCounters("no-counters", Placement{category, commands},
@@ -55,10 +60,6 @@ Expected<Policy> ModelFlags::getPolicy(StringRef subject) const {
     return error;
   bool hasFormat = format.getNumOccurrences(),
        hasPolicy = policy.getNumOccurrences();
-  if (hasFormat && hasPolicy)
-    return createStringError(
-        "--format and --policy exclude each other; to give the other ops a "
-        "format, end the policy with a rule that has no `match`");
   bool takesSubject =
       !subject.empty() && !hasFormat && !hasPolicy && proxies.empty();
   if (everyStep && !hasFormat && !takesSubject)
@@ -76,9 +77,12 @@ Expected<Policy> ModelFlags::getPolicy(StringRef subject) const {
         parseAnyFormat(hasFormat ? StringRef(format) : subject);
     if (!parsed)
       return parsed.takeError();
-    result = everyStep ? Policy::getEveryStep(*parsed)
-                       : Policy::getStorageLevel(*parsed);
+    result.addFormat(*parsed, everyStep);
   }
+  if (granularity.getNumOccurrences())
+    if (Error error = parseKeyword<Granularity>("granularity", granularity)
+                          .moveInto(result.granularity))
+      return error;
   for (const std::string &text : proxies) {
     Expected<Proxy> proxy =
         parseProxy(subject.empty() || is_contained(text, '=')

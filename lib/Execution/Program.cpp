@@ -1,6 +1,7 @@
 //===- Program.cpp - A model that is ready to run -------------------------===//
 
 #include "fmt-mlir/Execution/Program.h"
+#include "Origins.h"
 #include "fmt-mlir/Execution/Jit.h"
 #include "fmt-mlir/Report/Table.h"
 #include "fmt-mlir/Support/Memory.h"
@@ -137,8 +138,12 @@ Expected<RunResult> Program::run(ArrayRef<Tensor> arguments,
   result.seconds = elapsed.count();
   for (auto [port, tensor] : zip_equal(signature.results, allocator.tensors))
     result.results.push_back({port.name, std::move(tensor.value())});
-  size_t numSites = info->sites.size();
-  if (counters.size() >= numSites * FMT_COUNTERS_PER_SITE)
-    result.counts = splitBySite(numSites, counters, histograms);
+  size_t numRows = info->sites.size() + info->watches.size();
+  if (counters.size() >= numRows * FMT_COUNTERS_PER_SITE) {
+    std::vector<SiteCounts> rows = splitBySite(numRows, counters, histograms);
+    result.origins = readOrigins(*info, rows);
+    rows.resize(info->sites.size());
+    result.counts = std::move(rows);
+  }
   return result;
 }

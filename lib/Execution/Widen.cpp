@@ -1,7 +1,7 @@
 //===- Widen.cpp - A model in f64 -----------------------------------------===//
 
 #include "Widen.h"
-#include "fmt-mlir/Dialect/FmtOps.h"
+#include "fmt-mlir/Dialect/Casts.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AttrTypeSubElements.h"
@@ -67,6 +67,7 @@ static void restoreTypes(Operation *op, Type from, Type to) {
 }
 
 LogicalResult mlir::fmt::widenToF64(ModuleOp module) {
+  module.walk(removeEdge);
   SmallVector<std::tuple<Operation *, Type, Type>> bitcasts;
   SmallVector<Operation *> conversions;
   WalkResult walk = module.walk([&](Operation *op) -> WalkResult {

@@ -8,6 +8,8 @@ add_fmt_library(FmtFormat
   FormatReader.cpp
   Keywords.cpp
   Reference.cpp
+  Scope.cpp
   TestValues.cpp
+  Watch.cpp
 
   LINK FmtSupport)

@@ -1,5 +1,6 @@
 add_fmt_library(FmtPolicy
   Accumulator.cpp
+  MatchReader.cpp
   Policy.cpp
   PolicyJSON.cpp
   PolicyReader.cpp

@@ -13,7 +13,31 @@ static json::Value matchToJSON(const Match &match) {
     object["name"] = match.name;
   if (!match.file.empty())
     object["file"] = match.file;
+  if (!match.modules.empty())
+    object["module"] = match.modules;
+  if (!match.classes.empty())
+    object["class"] = match.classes;
+  if (!match.lines.empty())
+    object["line"] =
+        json::Array(map_range(match.lines, [](const SourceLine &each) {
+          return each.file + ":" + std::to_string(each.line);
+        }));
+  if (match.pass)
+    object["pass"] = toKeyword(*match.pass);
   return object;
+}
+
+static json::Value inputsToJSON(const Rule &rule) {
+  if (rule.inputSlots.empty())
+    return rule.inputs;
+  json::Array list;
+  json::Object roles;
+  for (auto [index, slot] : enumerate(rule.inputSlots)) {
+    list.push_back(slot ? toJSON(rule.inputs[*slot]) : nullptr);
+    if (slot && rule.inputsByRole)
+      roles[toKeyword(static_cast<OperandRole>(index))] = list.back();
+  }
+  return rule.inputsByRole ? json::Value(std::move(roles)) : std::move(list);
 }
 
 static json::Value accumulatorToJSON(const Accumulator &accumulator) {
@@ -47,7 +71,9 @@ static json::Value accumulatorToJSON(const Accumulator &accumulator) {
 static json::Value ruleToJSON(const Rule &rule) {
   json::Object object{{"match", matchToJSON(rule.match)}};
   if (!rule.inputs.empty())
-    object["inputs"] = rule.inputs;
+    object["inputs"] = inputsToJSON(rule);
+  if (rule.keep)
+    object["keep"] = true;
   if (rule.compute)
     object["compute"] = toJSON(*rule.compute);
   if (rule.accumulate)
@@ -65,6 +91,8 @@ json::Value mlir::fmt::toJSON(const Policy &policy) {
   json::Object object{
       {"proxy", std::move(proxies)},
       {"rules", json::Array(map_range(policy.rules, ruleToJSON))}};
+  if (policy.granularity != Granularity::Op)
+    object["granularity"] = toKeyword(policy.granularity);
   if (!policy.notes.empty())
     object["notes"] = policy.notes;
   return object;

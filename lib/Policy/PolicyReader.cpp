@@ -1,9 +1,9 @@
 //===- PolicyReader.cpp - Policies from YAML ------------------------------===//
 
+#include "MatchReader.h"
 #include "fmt-mlir/Format/FormatReader.h"
 #include "fmt-mlir/Policy/Policy.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -38,35 +38,6 @@ Expected<Proxy> mlir::fmt::parseProxy(StringRef text) {
         "write a proxy as TYPE=FORMAT, such as f16=e6m9b31, not '" + text +
         "'");
   return readProxyText(FormatReader(""), type.trim(), format);
-}
-
-static Error readGlob(const DocumentNode &match, StringRef key,
-                      std::string &glob) {
-  const DocumentNode *node = match.find(key);
-  if (!node)
-    return Error::success();
-  if (Error error = node->readText(glob))
-    return error;
-  if (glob.empty())
-    return node->error("the glob is empty; write \"*\" to match everything");
-  return node->locate(GlobPattern::create(glob).takeError());
-}
-
-static Error readMatch(const DocumentNode &node, Match &match) {
-  if (Error error = node.checkKeys({"op", "name", "file"}))
-    return error;
-  if (const DocumentNode *ops = node.find("op")) {
-    for (const DocumentNode &item : ops->getItems())
-      if (Error error = parseKeyword<OpClass>("op class", item.text)
-                            .moveInto(match.ops.emplace_back()))
-        return item.locate(std::move(error));
-    if (match.ops.empty())
-      return ops->error(
-          "the list is empty; leave out 'op' to match every class");
-  }
-  if (Error error = readGlob(node, "name", match.name))
-    return error;
-  return readGlob(node, "file", match.file);
 }
 
 static Error parseInRange(StringRef name, StringRef text, unsigned max,
@@ -142,6 +113,7 @@ private:
   Error readProxy(const DocumentNode &entry, Proxy &proxy);
   Error readRule(const DocumentNode &node, Rule &rule);
   Error readRuleField(const DocumentNode &field, Rule &rule);
+  Error readInputs(const DocumentNode &node, Rule &rule);
   Error readAccumulator(const DocumentNode &node, Accumulator &accumulator);
   Error readFormat(const DocumentNode &node, AnyFormat &format);
   Error readFormat(const DocumentNode &node, Format &format);
@@ -234,6 +206,44 @@ Error PolicyReader::readAccumulator(const DocumentNode &node,
   return Error::success();
 }
 
+static bool isNull(const DocumentNode &node) {
+  return node.isScalar() && is_contained({"null", "~"}, node.text);
+}
+
+/// Whether `node` maps roles to formats, and is not a format's own mapping.
+static bool choosesByRole(const DocumentNode &node) {
+  return node.isMapping() &&
+         any_of(getKeywords(OperandRole{}),
+                [&](StringRef role) { return node.find(role) != nullptr; });
+}
+
+Error PolicyReader::readInputs(const DocumentNode &node, Rule &rule) {
+  rule.inputsByRole = choosesByRole(node);
+  if (rule.inputsByRole) {
+    if (Error error = node.checkKeys(getKeywordsAnd<OperandRole>({})))
+      return error;
+    rule.inputSlots.resize(getKeywords(OperandRole{}).size());
+  }
+  ArrayRef<DocumentNode> items =
+      rule.inputsByRole ? ArrayRef(node.children) : node.getItems();
+  if (items.empty())
+    return node.error("the list is empty; leave out 'inputs' to round none");
+  if (!rule.inputsByRole && any_of(items, isNull))
+    rule.inputSlots.resize(items.size());
+
+  for (auto [index, item] : enumerate(items)) {
+    if (isNull(item))
+      continue;
+    if (!rule.inputSlots.empty())
+      rule.inputSlots[rule.inputsByRole
+                          ? to_underlying(*fromKeyword<OperandRole>(item.key))
+                          : index] = rule.inputs.size();
+    if (Error error = readFormat(item, rule.inputs.emplace_back()))
+      return error;
+  }
+  return Error::success();
+}
+
 Error PolicyReader::readRuleField(const DocumentNode &field, Rule &rule) {
   if (field.key == "match")
     return readMatch(field, rule.match);
@@ -243,19 +253,14 @@ Error PolicyReader::readRuleField(const DocumentNode &field, Rule &rule) {
     return readAccumulator(field, rule.accumulate.emplace(Accumulator()));
   if (field.key == "result")
     return readFormat(field, rule.result.emplace());
-  if (field.key != "inputs")
-    return Error::success();
-  if (field.getItems().empty())
-    return field.error("the list is empty; leave out 'inputs' to round none");
-  for (const DocumentNode &item : field.getItems())
-    if (Error error = readFormat(item, rule.inputs.emplace_back()))
-      return error;
-  return Error::success();
+  if (field.key == "keep")
+    return field.locate(parseBoolean("keep", field.text, rule.keep));
+  return field.key == "inputs" ? readInputs(field, rule) : Error::success();
 }
 
 Error PolicyReader::readRule(const DocumentNode &node, Rule &rule) {
   if (Error error = node.checkKeys({"match", "inputs", "compute", "accumulate",
-                                    "product", "result", "notes"}))
+                                    "product", "result", "keep", "notes"}))
     return error;
   rule.location = node.children.empty()
                       ? node.getLocation()
@@ -263,6 +268,10 @@ Error PolicyReader::readRule(const DocumentNode &node, Rule &rule) {
   for (const DocumentNode &field : node.children)
     if (Error error = readRuleField(field, rule))
       return error;
+
+  if (rule.keep && !rule.empty())
+    return node.find("keep")->keyError(
+        "an op that is kept rounds nothing; leave out 'keep', or the formats");
 
   // `product` may also stand beside a plain `accumulate: F`.
   if (const DocumentNode *product = node.find("product")) {
@@ -274,8 +283,8 @@ Error PolicyReader::readRule(const DocumentNode &node, Rule &rule) {
       return error;
   }
 
-  // Without `inputs`, the factors' formats are only known at each op.
-  if (!rule.accumulate || rule.inputs.empty())
+  // Without one for each, the factors' formats are only known at each op.
+  if (!rule.accumulate || rule.inputs.empty() || !rule.inputSlots.empty())
     return Error::success();
   return node.find("accumulate")
       ->locate(resolveUnit(*rule.accumulate, getElement(*rule.getInput(0)),
@@ -284,8 +293,14 @@ Error PolicyReader::readRule(const DocumentNode &node, Rule &rule) {
 }
 
 Error PolicyReader::readPolicy(const DocumentNode &root, Policy &policy) {
-  if (Error error = root.checkKeys({"formats", "proxy", "rules", "notes"}))
+  if (Error error =
+          root.checkKeys({"formats", "proxy", "rules", "granularity", "notes"}))
     return error;
+  if (const DocumentNode *granularity = root.find("granularity"))
+    if (Error error =
+            parseKeyword<Granularity>("granularity", granularity->text)
+                .moveInto(policy.granularity))
+      return granularity->locate(std::move(error));
   if (const DocumentNode *named = root.find("formats")) {
     if (!named->isMapping())
       return named->error("'formats' must map names to formats");

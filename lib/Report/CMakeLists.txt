@@ -3,9 +3,11 @@ add_fmt_library(FmtReport
   Charts.cpp
   Histogram.cpp
   Html.cpp
+  ModuleTree.cpp
   Report.cpp
   ReportJSON.cpp
   Summary.cpp
   Table.cpp
+  Verdict.cpp
 
   LINK FmtFormat)

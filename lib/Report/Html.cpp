@@ -1,12 +1,14 @@
 //===- Html.cpp - Reports as one self-contained page ----------------------===//
 //
-// The page is complete without its script, which only sorts tables.
+// The page is complete without its script, which sorts and filters.
 //
 //===----------------------------------------------------------------------===//
 
 #include "fmt-mlir/Report/Html.h"
 #include "Charts.h"
+#include "ModuleTree.h"
 #include "fmt-mlir/Report/Table.h"
+#include "fmt-mlir/Report/Verdict.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cmath>
 
@@ -49,10 +51,20 @@ polyline { fill: none; stroke: currentColor; stroke-width: 2; }
 .curve text { font-size: 12px; fill: #556070; }
 .grid { stroke: #e8ebf0; } .best { stroke: #22794a; stroke-width: 2; }
 i { font-style: normal; margin-left: 10px; } i::before { content: "\25a0\a0"; }
+#verdict { border-left: 5px solid #98a2b3; background: #f3f5f8; padding: 6px 16px; margin: 14px 0; }
+#verdict h2 { margin: 6px 0; } #verdict p, #verdict li { color: inherit; overflow-wrap: anywhere; }
+#verdict.usable { border-color: #22794a; } #verdict.doubtful { border-color: #d98e04; }
+#verdict.unusable { border-color: #c4302b; }
+#filter { font: inherit; width: 24em; max-width: 90%; padding: 5px 8px; }
+#modules details details { margin-left: 18px; }
+#modules summary { cursor: pointer; border-bottom: 1px solid #e8ebf0; padding: 2px 0; }
+#modules .leaf > summary { list-style: none; cursor: default; padding-left: 14px; }
+#modules b, #modules small { margin-left: 14px; font-weight: 400; }
+#modules small { color: #556070; float: right; }
 </style>
 )";
 
-static constexpr StringLiteral kScript = R"(<script>
+static constexpr StringLiteral kScript = R"html(<script>
 for (const th of document.querySelectorAll("th")) {
   const sort = () => {
     const sign = th.ariaSort === "descending" ? 1 : -1;
@@ -69,8 +81,20 @@ for (const th of document.querySelectorAll("th")) {
   th.onclick = sort;
   th.onkeydown = event => event.key === "Enter" && sort();
 }
+document.getElementById("filter")?.addEventListener("input", event => {
+  const wanted = event.target.value.trim().toLowerCase();
+  const has = text => text.toLowerCase().includes(wanted);
+  for (const row of document.querySelectorAll(":is(#origins, #layers, #sites) tbody tr"))
+    row.hidden = ![...row.cells].some(cell => !("key" in cell.dataset) && has(cell.textContent));
+  // Inner modules come first, so that each knows whether it holds a match.
+  for (const node of [...document.querySelectorAll("#modules details")].reverse()) {
+    const holdsMatch = !!node.querySelector(":scope > details:not([hidden])");
+    node.hidden = !holdsMatch && !has(node.dataset.path);
+    if (wanted) node.open = holdsMatch && !has(node.dataset.path);
+  }
+});
 </script></html>
-)";
+)html";
 
 namespace {
 /// A table cell, which can only be made from escaped text or from a picture.
@@ -110,6 +134,8 @@ public:
   }
 
   void writeTitle(bool isSweep);
+  void writeVerdict();
+  void writeModules();
   void writeCurve(const Curve &curve);
   void writeTotals();
   void writeLayers();
@@ -193,6 +219,50 @@ void Page::writeTitle(bool isSweep) {
        << (format.grade == Grade::C ? ". No number from this format is valid."
                                     : "")
        << "</p>\n";
+}
+
+void Page::writeVerdict() {
+  constexpr size_t kLines = 3;
+  Verdict verdict(report);
+  os << formatv(R"(<section id="verdict" class="{0}"><h2>{1}</h2>)",
+                toKeyword(verdict.status), escapeHtml(verdict.summary));
+  if (!verdict.cause.empty())
+    os << "<p><b>First origin:</b> " << escapeHtml(verdict.cause) << "</p>";
+  std::vector<LineCounts> lines;
+  if (report.counts)
+    lines = rankLines(report);
+  for (const LineCounts &line : ArrayRef(lines).take_front(kLines)) {
+    const SiteInfo &worst = report.sites[line.sites.front()];
+    if (uint64_t lost = countLosses(line.counts) - line.counts[Count::NaN])
+      os << formatv("<p><b>{0}</b> loses {1}, most of all in {2}</p>",
+                    escapeHtml(line.location.empty()
+                                   ? "Code without a line"
+                                   : shortenLocation(worst.location)),
+                    spellCount(lost, "value"), escapeHtml(worst.name));
+  }
+  os << "<ul>";
+  for (const std::string &advice : verdict.advice)
+    os << "<li>" << escapeHtml(advice);
+  os << "</ul></section>\n";
+}
+
+void Page::writeModules() {
+  writeHeading("Modules", "Each with all that is inside it. The filter applies "
+                          "to the tables below too.");
+  os << R"(<p><input id="filter" type="search" aria-label="Filter" )"
+        R"(placeholder="Filter by module, op or line"></p>)";
+  writeModuleTree(os, report);
+
+  std::vector<Row> rows;
+  for (const NonFiniteOrigin &origin : report.getOrigins())
+    rows.push_back({{"order", Cell::count(rows.size() + 1)},
+                    {"place", Cell::text(origin.name, origin.location)},
+                    {"kind", Cell::text(toKeyword(origin.kind))},
+                    {"count", Cell::count(origin.count)}});
+  if (!rows.empty())
+    writeHeading("Origins", "Each place that made an infinity or a NaN, and "
+                            "did not only pass one on.");
+  writeTable("origins", rows);
 }
 
 void Page::writeCurve(const Curve &curve) {
@@ -310,7 +380,9 @@ void Page::writeSites() {
     row.emplace_back("site", Cell::text(site.name, StringRef(detail).trim()));
     addCounts(row, report.counts.value()[index], report.findFormat(site));
   }
-  writeHeading("Sites", "Each place that rounds, with the most losses first.");
+  writeHeading(
+      "Sites",
+      "Each place that rounds, with causes and the most losses first.");
   writeTable("sites", rows);
 }
 
@@ -321,9 +393,12 @@ void mlir::fmt::writeHtml(raw_ostream &os, const Report &report,
   page.writeTitle(curve != nullptr);
   if (curve)
     page.writeCurve(*curve);
+  else
+    page.writeVerdict();
   bool hasCounts = report.counts && !report.sites.empty();
   if (hasCounts) {
     page.writeTotals();
+    page.writeModules();
     page.writeLayers();
   }
   if (report.accuracy)

@@ -59,6 +59,24 @@ std::vector<ArrayRef<Setting>> Report::getAccumulators() const {
   return accumulators;
 }
 
+std::optional<double> Report::getError() const {
+  return error || !accuracy ? error : accuracy->overall.norm;
+}
+
+std::vector<NonFiniteOrigin> Report::getOrigins() const {
+  if (origins || !counts)
+    return origins.value_or(std::vector<NonFiniteOrigin>());
+  std::vector<NonFiniteOrigin> overflows;
+  for (auto [site, own] : zip_equal(sites, *counts)) {
+    uint64_t count = own.counts[Count::Overflow];
+    const Format *format = count ? findFormat(site) : nullptr;
+    if (format && getOverflowKind(format->spec))
+      overflows.push_back(
+          {NonFiniteOrigin::Kind::Overflow, site.name, site.location, count});
+  }
+  return overflows;
+}
+
 const Format *Report::findFormat(const SiteInfo &site) const {
   for (const GradedFormat &graded : formats)
     if (getName(graded.format) == site.format)
@@ -101,13 +119,40 @@ std::vector<Setting> mlir::fmt::getSettings(const AnyFormat &format) {
   return settings;
 }
 
+/// The position among the origins of each site that is one, else their number.
+static std::vector<size_t> findCauses(const Report &report) {
+  std::map<std::pair<StringRef, StringRef>, size_t> positions;
+  ArrayRef<NonFiniteOrigin> origins;
+  if (report.origins)
+    origins = *report.origins;
+  for (auto [index, origin] : enumerate(origins))
+    if (origin.kind == NonFiniteOrigin::Kind::Overflow)
+      positions.try_emplace({origin.name, origin.location}, index);
+  std::vector<size_t> causes;
+  for (auto [site, own] : zip_equal(report.sites, report.counts.value())) {
+    auto found = positions.find({site.name, site.location});
+    causes.push_back(found != positions.end() && own.counts[Count::Overflow]
+                         ? found->second
+                         : origins.size());
+  }
+  return causes;
+}
+
+/// Less is worse. Where a NaN is first seen is nearest to its cause.
+static auto getRank(const Counts &counts, size_t cause, size_t site) {
+  return std::tuple(cause,
+                    ~(counts[Count::Underflow] + counts[Count::Overflow]),
+                    counts[Count::NaN] == 0, site);
+}
+
 std::vector<size_t> mlir::fmt::rankSites(const Report &report) {
   const std::vector<SiteCounts> &sites = report.counts.value();
+  std::vector<size_t> causes = findCauses(report);
   auto indices = seq(sites.size());
   std::vector<size_t> order(indices.begin(), indices.end());
   llvm::sort(order, [&](size_t lhs, size_t rhs) {
-    return std::pair(countLosses(sites[rhs].counts), lhs) <
-           std::pair(countLosses(sites[lhs].counts), rhs);
+    return getRank(sites[lhs].counts, causes[lhs], lhs) <
+           getRank(sites[rhs].counts, causes[rhs], rhs);
   });
   return order;
 }
@@ -125,9 +170,12 @@ std::vector<LineCounts> mlir::fmt::rankLines(const Report &report) {
     addTo(line.counts, report.counts.value()[index].counts);
     line.sites.push_back(index);
   }
-  llvm::sort(lines, [](const LineCounts &lhs, const LineCounts &rhs) {
-    return std::pair(countLosses(rhs.counts), lhs.sites.front()) <
-           std::pair(countLosses(lhs.counts), rhs.sites.front());
+  std::vector<size_t> causes = findCauses(report);
+  auto rank = [&](const LineCounts &line) {
+    return getRank(line.counts, causes[line.sites.front()], line.sites.front());
+  };
+  llvm::sort(lines, [&](const LineCounts &lhs, const LineCounts &rhs) {
+    return rank(lhs) < rank(rhs);
   });
   return lines;
 }

@@ -7,6 +7,7 @@
 #include "fmt-mlir/Report/Histogram.h"
 #include "fmt-mlir/Report/Report.h"
 #include "fmt-mlir/Report/Table.h"
+#include "fmt-mlir/Report/Verdict.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cmath>
 
@@ -96,6 +97,37 @@ bool mlir::fmt::fromJSON(const json::Value &value, SiteInfo &site,
          mapper.mapOptional("tensor", site.tensor);
 }
 
+json::Value mlir::fmt::toJSON(const NonFiniteOrigin &origin) {
+  return json::Object{{"kind", toKeyword(origin.kind)},
+                      {"name", toJSONText(origin.name)},
+                      {"location", toJSONText(origin.location)},
+                      {"count", origin.count}};
+}
+
+bool mlir::fmt::fromJSON(const json::Value &value, NonFiniteOrigin &origin,
+                         json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  std::string kind;
+  if (!mapper || !mapper.map("kind", kind))
+    return false;
+  if (errorToBool(parseKeyword<NonFiniteOrigin::Kind>("kind", kind)
+                      .moveInto(origin.kind))) {
+    path.report("expected overflow, infinity or nan");
+    return false;
+  }
+  return mapper.map("name", origin.name) &&
+         mapper.map("location", origin.location) &&
+         mapper.map("count", origin.count);
+}
+
+static json::Value verdictToJSON(const Verdict &verdict) {
+  return json::Object{
+      {"status", toKeyword(verdict.status)},
+      {"summary", verdict.summary},
+      {"cause", verdict.cause.empty() ? nullptr : toJSONText(verdict.cause)},
+      {"advice", json::Array(map_range(verdict.advice, toJSONText))}};
+}
+
 static void addCounts(json::Object &object, const SiteCounts &counts,
                       const Format *format) {
   object["counts"] = toJSON(counts.counts);
@@ -149,6 +181,7 @@ json::Value mlir::fmt::toJSON(const Report &report) {
     warnings.push_back(toJSONText(warning));
 
   std::optional<Grade> grade = report.getGrade();
+  std::optional<double> error = report.getError();
   return json::Object{
       {"version", kReportVersion},
       {"model", toJSONText(report.model)},
@@ -158,6 +191,10 @@ json::Value mlir::fmt::toJSON(const Report &report) {
       {"sites", std::move(sites)},
       {"layers", report.counts ? layersToJSON(report) : nullptr},
       {"compare", report.accuracy},
+      {"verdict", verdictToJSON(Verdict(report))},
+      {"origins", report.getOrigins()},
+      {"error", error ? toJSONNumber(*error) : nullptr},
+      {"non_finite_results", report.nonFiniteResults},
       {"warnings", std::move(warnings)},
       {"timing", json::Object{{"compile_s", report.timing.compileSeconds},
                               {"run_s", report.timing.runSeconds}}}};

@@ -3,6 +3,7 @@
 #include "fmt-mlir/Report/Histogram.h"
 #include "fmt-mlir/Report/Report.h"
 #include "fmt-mlir/Report/Table.h"
+#include "fmt-mlir/Report/Verdict.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -25,15 +26,31 @@ static std::string spellSeconds(double seconds) {
                      : formatv("{0:F2} s", seconds).str();
 }
 
-static void printWrapped(raw_ostream &os, ArrayRef<std::string> words) {
-  constexpr size_t kIndent = 4, kWidth = 80;
+/// Starts the first line with `lead`, and indents the others as far.
+static void printWrapped(raw_ostream &os, ArrayRef<std::string> words,
+                         std::string lead = "    ") {
+  constexpr size_t kWidth = 80;
   std::string line;
   for (const std::string &word : words) {
-    if (!line.empty() && kIndent + line.size() + word.size() >= kWidth)
-      os.indent(kIndent) << std::exchange(line, "") << "\n";
+    if (!line.empty() && lead.size() + line.size() + word.size() >= kWidth)
+      os << std::exchange(lead, std::string(lead.size(), ' '))
+         << std::exchange(line, "") << "\n";
     line += (line.empty() ? "" : " ") + word;
   }
-  os.indent(kIndent) << line << "\n";
+  os << lead << line << "\n";
+}
+
+static void printParagraph(raw_ostream &os, StringRef text, std::string lead) {
+  // A rule stays on one line, so that it can be copied.
+  std::vector<std::string> words;
+  bool isInRule = false;
+  for (StringRef word : split(text, ' ')) {
+    (isInRule ? words.back() += " " : words.emplace_back()) +=
+        makePrintable(word);
+    isInRule =
+        StringRef(words.back()).count('{') > StringRef(words.back()).count('}');
+  }
+  printWrapped(os, words, std::move(lead));
 }
 
 /// Prints parameters, grouped by where they came from.
@@ -133,11 +150,16 @@ private:
 };
 } // namespace
 
-static void printWorstLines(raw_ostream &os, const Report &report,
-                            const Counts &totals, size_t limit) {
+static std::vector<LineCounts> getLosingLines(const Report &report) {
   std::vector<LineCounts> lines = rankLines(report);
   erase_if(lines,
            [](const LineCounts &line) { return !countLosses(line.counts); });
+  return lines;
+}
+
+static void printWorstLines(raw_ostream &os, const Report &report,
+                            const Counts &totals, size_t limit) {
+  std::vector<LineCounts> lines = getLosingLines(report);
   // With one site on each line, the table of sites says it all.
   if (all_of(lines, [](const LineCounts &line) {
         return line.sites.size() == 1 || line.location.empty();
@@ -258,8 +280,98 @@ static void printTiming(raw_ostream &os, const Timing &timing) {
   os << ".\n";
 }
 
+static void printJudgement(raw_ostream &os, const Verdict &verdict) {
+  printParagraph(os, verdict.summary, "");
+  if (!verdict.cause.empty())
+    printParagraph(os, verdict.cause, "First origin: ");
+}
+
+static void printAdvice(raw_ostream &os, const Verdict &verdict) {
+  if (!verdict.advice.empty())
+    os << "\nWhat to try\n";
+  for (const std::string &advice : verdict.advice)
+    printParagraph(os, advice, "  - ");
+}
+
+/// One line: the grade, and the parameters that may be guesses.
+static void printBriefly(raw_ostream &os, std::string text,
+                         ArrayRef<Setting> settings) {
+  for (Provenance doubt :
+       {Provenance::Inferred, Provenance::Assumed, Provenance::Unstated}) {
+    SmallVector<StringRef> names;
+    for (const Setting &setting : settings)
+      if (setting.origin.provenance == doubt)
+        names.push_back(setting.name);
+    constexpr size_t kMaxNames = 3;
+    if (!names.empty())
+      text += "; " + toKeyword(doubt).str() + ": " +
+              (names.size() > kMaxNames ? spellCount(names.size(), "parameter")
+                                        : join(names, ", "));
+  }
+  os << makePrintable(text) << "\n";
+}
+
+static void printBriefCounts(raw_ostream &os, const Report &report) {
+  constexpr size_t kLines = 3;
+  Counts totals = sumCounts(report.counts.value());
+  os << spellCount(totals[Count::Total], "rounding") << " at "
+     << spellCount(report.sites.size(), "site");
+  ListSeparator separator;
+  if (countLosses(totals))
+    os << ": ";
+  for (Count count : kLosses)
+    if (totals[count])
+      os << separator << spellCount(totals[count]) << " " << toKeyword(count);
+  os << (countLosses(totals) ? "\n" : ", and none lost a value\n");
+
+  // A NaN is counted wherever it passes, so it says little about a line.
+  totals[Count::NaN] = 0;
+  std::vector<LineCounts> lines = getLosingLines(report);
+  erase_if(lines, [](const LineCounts &line) {
+    return countLosses(line.counts) == line.counts[Count::NaN];
+  });
+  LossTable table(totals, {{"line"}, {"worst site"}});
+  for (const LineCounts &line : ArrayRef(lines).take_front(kLines)) {
+    const SiteInfo &worst = report.sites[line.sites.front()];
+    table.addRow(line.counts,
+                 {line.location.empty() ? "-" : shortenLocation(worst.location),
+                  worst.name});
+  }
+  if (!lines.empty())
+    table.print(os, "line", lines.size(), kLines);
+}
+
+void mlir::fmt::printVerdict(raw_ostream &os, const Report &report) {
+  Verdict verdict(report);
+  printJudgement(os, verdict);
+  os << "\n";
+  for (const GradedFormat &format : report.formats)
+    printBriefly(os,
+                 formatv("Format {0}: grade {1}", getName(format.format),
+                         toKeyword(format.grade)),
+                 getSettings(format.format));
+  for (ArrayRef<Setting> accumulator : report.getAccumulators())
+    printBriefly(os, "Accumulator", accumulator);
+  if (report.counts && !report.sites.empty())
+    printBriefCounts(os, report);
+  else
+    printCounts(os, report);
+  if (!report.warnings.empty()) {
+    os << "\n"
+       << spellCount(report.warnings.size(), "warning")
+       << (report.warnings.size() > 1 ? ". The first:\n" : ":\n");
+    printParagraph(os, StringRef(report.warnings.front()).split('\n').first,
+                   "  ");
+  }
+  printAdvice(os, verdict);
+}
+
 void mlir::fmt::printSummary(raw_ostream &os, const Report &report,
                              size_t limit) {
+  Verdict verdict(report);
+  printJudgement(os, verdict);
+  printAdvice(os, verdict);
+  os << "\n";
   for (const GradedFormat &format : report.formats) {
     printFormat(os, format);
     os << "\n";

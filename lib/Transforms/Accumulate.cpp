@@ -2,7 +2,6 @@
 
 #include "Accumulate.h"
 
-#include "ModelOps.h"
 #include "Scalars.h"
 #include "Units.h"
 #include "fmt-mlir/Dialect/ExplicitLoops.h"
@@ -95,7 +94,7 @@ public:
         accumulator(std::move(accumulator)), loops(rounder, op) {}
 
   /// Finds the formats of the factors, and the unit for them.
-  LogicalResult resolve(const Rule &rule);
+  LogicalResult resolve(ArrayRef<const AnyFormat *> inputFormats);
   Operation *build(ValueRange scales);
   const Accumulator &getAccumulator() const { return accumulator; }
 
@@ -117,7 +116,7 @@ private:
 };
 } // namespace
 
-LogicalResult SumBuilder::resolve(const Rule &rule) {
+LogicalResult SumBuilder::resolve(ArrayRef<const AnyFormat *> inputFormats) {
   if (!isUnit(accumulator))
     return success();
   // A unit reads each term twice, which would count its roundings twice.
@@ -135,8 +134,8 @@ LogicalResult SumBuilder::resolve(const Rule &rule) {
     FormatAttr format = Sources(factor).getFormat();
     factorFormats.push_back(format ? format : getNativeFormat(factor));
     named.push_back(factorFormats.back().getFormat());
-    for (auto [index, uses] : llvm::enumerate(inputs))
-      if (const auto *blocks = std::get_if<BlockFormat>(rule.getInput(index));
+    for (auto [uses, inputFormat] : llvm::zip(inputs, inputFormats))
+      if (const auto *blocks = std::get_if<BlockFormat>(inputFormat);
           blocks && uses.front() == findInput(op, factor)) {
         named.back() = blocks->element;
         hasBlockScales |= blocks->block != BlockFormat::kWholeTensor;
@@ -302,13 +301,15 @@ static Operation *buildInOrder(Rounder &rounder, linalg::LinalgOp op) {
 }
 
 FailureOr<Operation *> fmt::accumulate(Rounder &rounder, Operation *op,
-                                       const Rule &rule, ValueRange scales) {
+                                       const ModelOp &model,
+                                       ValueRange scales) {
+  const Accumulator *accumulator =
+      model.rule && model.rule->accumulate ? &*model.rule->accumulate : nullptr;
   rounder.setInsertionPoint(op);
   std::optional<Sum> sum = matchSum(op);
-  if (rule.accumulate && sum && hasExplicitForm(op)) {
-    SumBuilder builder(rounder, cast<linalg::LinalgOp>(op), *sum,
-                       *rule.accumulate);
-    if (failed(builder.resolve(rule)))
+  if (accumulator && sum && hasExplicitForm(op)) {
+    SumBuilder builder(rounder, cast<linalg::LinalgOp>(op), *sum, *accumulator);
+    if (failed(builder.resolve(model.inputs)))
       return failure();
     Operation *ordered = builder.build(scales);
     if (std::vector<Setting> settings = getSettings(builder.getAccumulator());
@@ -317,8 +318,8 @@ FailureOr<Operation *> fmt::accumulate(Rounder &rounder, Operation *op,
                        writeSettings(op->getContext(), settings));
     return replace(op, ordered);
   }
-  if (rule.accumulate)
-    setAccumulateTargets(rounder, op, *rule.accumulate);
+  if (accumulator)
+    setAccumulateTargets(rounder, op, *accumulator);
   if (!hasExplicitForm(op))
     return op;
   return replace(op, buildInOrder(rounder, cast<linalg::LinalgOp>(op)));

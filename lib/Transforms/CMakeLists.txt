@@ -1,13 +1,16 @@
 add_fmt_library(FmtTransforms
   Accumulate.cpp
   Blocks.cpp
+  Constants.cpp
   Emulate.cpp
   Emulator.cpp
   Instrument.cpp
   ModelOps.cpp
-  Names.cpp
+  OpEmulator.cpp
   Proxies.cpp
+  Roles.cpp
   Rounder.cpp
+  Rules.cpp
   Scalars.cpp
   Sites.cpp
   Sources.cpp

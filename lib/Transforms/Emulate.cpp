@@ -1,10 +1,10 @@
 //===- Emulate.cpp - The passes that apply a policy -----------------------===//
 
 #include "Emulator.h"
-#include "ModelOps.h"
+#include "Rules.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
+#include "fmt-mlir/Dialect/Names.h"
 #include "fmt-mlir/Runtime/FloatEnvironment.h"
-#include "fmt-mlir/Transforms/Names.h"
 #include "fmt-mlir/Transforms/Passes.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -29,11 +29,14 @@ FailureOr<std::vector<Explanation>> fmt::explainPolicy(ModuleOp module,
                                                        const Policy &policy) {
   module.getContext()->loadDialect<linalg::LinalgDialect>();
   OwningOpRef<ModuleOp> copy = module.clone();
-  FailureOr<std::vector<ModelOp>> ops = collectModelOps(*copy, policy);
+  FailureOr<std::vector<ModelOp>> ops = chooseRules(*copy, policy);
   if (failed(ops))
     return failure();
   std::vector<Explanation> explanations;
   for (const ModelOp &op : *ops) {
+    // An edge has the rule of the op before it.
+    if (op.opClass != OpClass::Argument && getEdge(op))
+      continue;
     explanations.push_back({getLocationName(op.loc).str(),
                             getLocationLine(op.loc), op.opClass, std::nullopt});
     if (op.rule)
@@ -89,16 +92,24 @@ private:
   Expected<Policy> readPolicy() {
     if (given)
       return *given;
-    if (format.empty() == policy.empty() || (everyStep && format.empty()))
-      return createStringError("fmt-emulate needs either 'format=F', with or "
-                               "without 'every-step', or 'policy=FILE'");
-    if (!policy.empty())
-      return loadPolicy(policy);
+    if (format.empty() && (policy.empty() || everyStep))
+      return createStringError("fmt-emulate needs 'format=F', with or without "
+                               "'every-step', or 'policy=FILE'");
+    Expected<Policy> read = policy.empty() ? Policy() : loadPolicy(policy);
+    if (!read)
+      return read;
+    if (!granularity.empty())
+      if (llvm::Error error =
+              parseKeyword<Granularity>("granularity", granularity)
+                  .moveInto(read->granularity))
+        return error;
+    if (format.empty())
+      return read;
     Expected<AnyFormat> parsed = parseAnyFormat(format);
     if (!parsed)
       return parsed.takeError();
-    return everyStep ? Policy::getEveryStep(*parsed)
-                     : Policy::getStorageLevel(*parsed);
+    read->addFormat(*parsed, everyStep);
+    return read;
   }
 
   std::optional<Policy> given;

@@ -2,298 +2,25 @@
 
 #include "Emulator.h"
 
-#include "Accumulate.h"
-#include "Blocks.h"
-#include "ModelOps.h"
+#include "OpEmulator.h"
 #include "Proxies.h"
+#include "Rules.h"
 #include "Scalars.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
-#include "fmt-mlir/Transforms/Names.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Iterators.h"
-#include "mlir/IR/TypeUtilities.h"
+#include <cmath>
 
 using namespace mlir;
 using namespace mlir::fmt;
-
-using Uses = SmallVector<OpOperand *, 1>;
-
-/// The rounding of a constant to a format.
-using ConstantRoundings = DenseMap<std::pair<Value, FormatAttr>, Value>;
-
-static Uses getUses(Value value) {
-  return Uses(llvm::make_pointer_range(value.getUses()));
-}
-
-static void setUses(ArrayRef<OpOperand *> uses, Value value) {
-  for (OpOperand *use : uses)
-    use->set(value);
-}
-
-static const Format *getPlain(const std::optional<AnyFormat> &format) {
-  return format ? std::get_if<Format>(&*format) : nullptr;
-}
-
-/// Whether an earlier run has put `format` between a value and its `uses`.
-static bool areRounded(ArrayRef<OpOperand *> uses, const AnyFormat &format) {
-  const auto *plain = std::get_if<Format>(&format);
-  return !uses.empty() && llvm::all_of(uses, [&](OpOperand *use) {
-    if (!plain)
-      return use->getOwner()->hasAttr(kEmulatedAttrName);
-    auto quantize = dyn_cast<QuantizeOp>(use->getOwner());
-    return quantize && plain->spec.hasValuesOf(quantize.getFormat().getSpec());
-  });
-}
-
-namespace {
-/// Applies a rule to one model op.
-class OpEmulator {
-public:
-  OpEmulator(const ModelOp &model, const Rule &rule, Warned &warned)
-      : model(model), rule(rule), op(model.op), next(op->getNextNode()),
-        rounder(model.loc, model.opClass, warned) {}
-
-  /// Builds before `first`, which was the function's first op.
-  LogicalResult emulateArgument(Operation *first);
-  LogicalResult emulateConstant(ConstantRoundings &earlier);
-  LogicalResult emulateReturn();
-  LogicalResult emulateOp();
-
-private:
-  FailureOr<Value> roundResult(Value value, Type element,
-                               ArrayRef<OpOperand *> uses = {});
-  LogicalResult roundInputs(SmallVectorImpl<Value> &scales);
-  /// These two rewrite the op, and give its results in any float types.
-  FailureOr<SmallVector<Value>> computeFunction(bool hasProxy);
-  FailureOr<SmallVector<Value>> computeSteps(bool hasProxy);
-
-  const ModelOp &model;
-  const Rule &rule;
-  /// The op, or what has replaced it, and the one that followed it.
-  Operation *op, *next;
-  Rounder rounder;
-};
-} // namespace
-
-/// Applies `result`, and gives the type `element` that the `uses` expect.
-FailureOr<Value> OpEmulator::roundResult(Value value, Type element,
-                                         ArrayRef<OpOperand *> uses) {
-  FailureOr<Value> rounded = value;
-  if (rule.result && hasFloats(element) && !areRounded(uses, *rule.result))
-    rounded = rounder.round(value, *rule.result, "result");
-  if (failed(rounded))
-    return failure();
-  if (const Format *format = getPlain(rule.result))
-    rounder.checkFits(rounder.getAttr(*format), element);
-  return rounder.convert(*rounded, element);
-}
-
-LogicalResult OpEmulator::emulateArgument(Operation *first) {
-  auto argument = cast<BlockArgument>(model.value);
-  Type element = getElementTypeOrSelf(argument);
-  Uses uses = getUses(argument);
-  rounder.setInsertionPoint(first);
-  FailureOr<Value> rounded =
-      roundResult(openArgument(rounder, argument), element, uses);
-  if (succeeded(rounded))
-    setUses(uses, *rounded);
-  return rounded;
-}
-
-LogicalResult OpEmulator::emulateConstant(ConstantRoundings &earlier) {
-  auto constant = model.value.getDefiningOp<arith::ConstantOp>();
-  Type element = getElementTypeOrSelf(constant.getType());
-  FormatAttr own = getFormatOf(element);
-  if (!own && !rule.result)
-    return success();
-  if (own)
-    checkProxyConstant(model.loc, constant);
-  const Format *plain = getPlain(rule.result);
-  FormatAttr format = plain ? rounder.getAttr(*plain) : own;
-  if (plain || !rule.result)
-    rounder.checkConstant(constant, format);
-
-  // Users share a rounding, but each forms its own blocks.
-  bool formsBlocks = rule.result && !plain;
-  Value &rounded = earlier[{constant, formsBlocks ? nullptr : format}];
-  if (!rounded || formsBlocks) {
-    rounder.setInsertionPointAfter(constant);
-    FailureOr<Value> value =
-        roundResult(openConstant(rounder, constant), element);
-    if (failed(value))
-      return failure();
-    rounded = *value;
-  }
-  bool ownsRegions = !isControlFlow(op);
-  constant.getResult().replaceUsesWithIf(rounded, [&](OpOperand &use) {
-    return use.getOwner() == op ||
-           (ownsRegions && op->isAncestor(use.getOwner()));
-  });
-  return success();
-}
-
-LogicalResult OpEmulator::emulateReturn() {
-  OpOperand &returned = op->getOpOperand(model.index);
-  Type element = getElementTypeOrSelf(returned.get());
-  rounder.setInsertionPoint(op);
-  FailureOr<Value> value = returned.get();
-  if (const AnyFormat *format = rule.getInput(model.index))
-    value = rounder.round(*value, *format, "inputs");
-  if (succeeded(value) && rule.result)
-    value = rounder.round(*value, *rule.result, "result");
-  if (failed(value))
-    return failure();
-  closeResult(rounder, returned, *value, element);
-  return success();
-}
-
-/// Adds to `scales` those that a matrix unit leaves to be applied to its sum.
-LogicalResult OpEmulator::roundInputs(SmallVectorImpl<Value> &scales) {
-  if (rule.inputs.empty())
-    return success();
-  SmallVector<Uses> inputs = getInputs(op);
-  if (rule.inputs.size() > 1 && inputs.size() > rule.inputs.size())
-    return rounder.emitError()
-           << "this op has " << inputs.size()
-           << " float inputs, but the rule at " << rule.location << " lists "
-           << rule.inputs.size()
-           << " formats; give one format, or one for each input";
-
-  rounder.setInsertionPoint(op);
-  for (auto [index, uses] : llvm::enumerate(inputs)) {
-    Value input = uses.front()->get(), rounded;
-    const AnyFormat &format = *rule.getInput(index);
-    if (const auto *plain = std::get_if<Format>(&format)) {
-      rounded = rounder.round(input, rounder.getAttr(*plain), "inputs");
-    } else {
-      const auto &blockFormat = std::get<BlockFormat>(format);
-      FailureOr<Blocks> blocks = formBlocks(
-          rounder, input, blockFormat, "inputs",
-          model.opClass == OpClass::Contraction ? getBlockDim(*uses.front())
-                                                : std::nullopt);
-      if (failed(blocks))
-        return failure();
-      rounded = blocks->values;
-      if (blocks->elements && rule.accumulate &&
-          takesElements(*rule.accumulate, op, *uses.front())) {
-        rounded = blocks->elements;
-        scales.push_back(blocks->scale);
-      }
-      op->setAttr(kEmulatedAttrName, rounder.getUnitAttr());
-    }
-    setUses(uses,
-            rounder.convert(rounded, getElementTypeOrSelf(input), "inputs"));
-  }
-  return success();
-}
-
-FailureOr<SmallVector<Value>> OpEmulator::computeFunction(bool hasProxy) {
-  FormatAttr format = rule.compute ? rounder.getAttr(*rule.compute)
-                                   : getFormatOf(op->getResult(0).getType());
-  bool readsNarrowBits = anyOp(op, [](Operation *step) {
-    return isa<arith::BitcastOp>(step) &&
-           !step->getOperand(0).getType().isInteger(64) &&
-           !step->getResult(0).getType().isInteger(64);
-  });
-  if (hasProxy && readsNarrowBits)
-    return rounder.emitError()
-           << "this function depends on the bits of its type, so that cannot "
-              "be a proxy; cast its operands to another type first";
-  op->walk([&](arith::ConstantOp constant) {
-    if (getFormatOf(constant.getType()))
-      checkProxyConstant(model.loc, constant);
-  });
-  if (format || hasProxy) {
-    op = generalize(op);
-    op->setAttr(kEmulatedAttrName, rounder.getUnitAttr());
-  }
-  if ((format || hasProxy) && !readsNarrowBits)
-    widenTypes(rounder, op, [&](Type type) -> Type {
-      return hasFloats(type) ? rounder.getF64Type() : type;
-    });
-
-  SmallVector<Value> scales, results(op->getResults());
-  if (failed(roundInputs(scales)) ||
-      failed(rewriteScalars(rounder, op, results)))
-    return failure();
-  op->removeAttr(kPromiseAttrName);
-  rounder.setInsertionPoint(next);
-  if (format && hasFloats(results.front().getType()))
-    results.front() = rounder.round(results.front(), format, "compute");
-  return results;
-}
-
-FailureOr<SmallVector<Value>> OpEmulator::computeSteps(bool hasProxy) {
-  SmallVector<Operation *> accumulating = getAccumulatingOps(op);
-  bool accumulates = rule.accumulate && !accumulating.empty();
-  if (hasProxy || rule.compute)
-    setComputeTargets(op,
-                      rule.compute ? rounder.getAttr(*rule.compute) : nullptr);
-  // A proxy's sums run in its carrier, unless the rule says otherwise.
-  if (!rule.compute || accumulates)
-    for (Operation *step : accumulating)
-      setTarget(step, nullptr, "");
-  bool rewrites = hasProxy || accumulates || holdsTarget(op);
-  if (rewrites) {
-    op = generalize(op);
-    op->setAttr(kEmulatedAttrName, rounder.getUnitAttr());
-  }
-  if (hasProxy)
-    widenTypes(rounder, op, getCarrier);
-
-  SmallVector<Value> scales;
-  if (failed(roundInputs(scales)))
-    return failure();
-  if (accumulates || llvm::any_of(accumulating, hasTarget)) {
-    FailureOr<Operation *> ordered = accumulate(rounder, op, rule, scales);
-    if (failed(ordered))
-      return failure();
-    op = *ordered;
-  }
-
-  op->removeAttr(kPromiseAttrName);
-  SmallVector<Value> results(op->getResults());
-  if (rewrites && failed(rewriteScalars(rounder, op, results)))
-    return failure();
-  return results;
-}
-
-LogicalResult OpEmulator::emulateOp() {
-  bool hasProxy = computesOnProxy(op);
-  if (!hasProxy && rule.empty())
-    return success();
-  SmallVector<Uses> uses = llvm::map_to_vector(op->getResults(), getUses);
-  SmallVector<Type> types(op->getResultTypes());
-  bool isStructured = isa<linalg::LinalgOp>(op);
-  FailureOr<SmallVector<Value>> results =
-      isStructured && op->hasAttr(kFunctionAttrName) && types.size() == 1
-          ? computeFunction(hasProxy)
-          : computeSteps(hasProxy);
-  if (failed(results))
-    return failure();
-
-  rounder.setInsertionPoint(next);
-  for (auto [result, type, resultUses] : llvm::zip(*results, types, uses)) {
-    FailureOr<Value> rounded =
-        roundResult(result, getElementTypeOrSelf(type), resultUses);
-    if (failed(rounded))
-      return failure();
-    setUses(resultUses, *rounded);
-  }
-  if (hasProxy && isStructured)
-    absorbConversions(rounder, cast<linalg::GenericOp>(op));
-  return success();
-}
 
 static void warnAboutUnusedRules(ModuleOp module, const Policy &policy,
                                  ArrayRef<ModelOp> ops) {
   for (const Rule &rule : policy.rules) {
     if (llvm::any_of(ops, [&](const ModelOp &op) { return op.rule == &rule; }))
       continue;
-    bool isShadowed = llvm::any_of(ops, [&](const ModelOp &op) {
-      return rule.match.matches(op.opClass, getLocationName(op.loc),
-                                getLocationFile(op.loc));
-    });
+    bool isShadowed = llvm::any_of(
+        ops, [&](const ModelOp &op) { return rule.match.matches(op.info); });
     InFlightDiagnostic warning = emitWarning(module.getLoc());
     if (!rule.location.empty())
       warning << "the rule at " << rule.location << " matches "
@@ -322,6 +49,141 @@ static size_t countRoundings(ModuleOp module) {
   return count;
 }
 
+/// Also tells the op's scalar operations their formats.
+static ProxyUse prepare(const ModelOp &op, const Policy &policy) {
+  MLIRContext *context = op.op->getContext();
+  if (EdgeOp edge = getEdge(op); edge && edge.getStored()) {
+    const Proxy *proxy = findProxy(policy.proxies, *edge.getStored());
+    return {false, {proxy ? FormatAttr::get(context, proxy->format) : nullptr}};
+  }
+  if (op.value)
+    return {false, {getFormatOf(op.value.getType())}};
+  if (op.opClass == OpClass::Return)
+    return {false, {getFormatOf(op.op->getOperand(op.index).getType())}};
+  if (isa<EdgeOp>(op.op))
+    return {false, {nullptr}};
+
+  ProxyUse use{computesOnProxy(op.op),
+               llvm::map_to_vector<1>(op.op->getResultTypes(), getFormatOf)};
+  bool hasCompute = op.rule && op.rule->compute;
+  if (!isFunction(op.op) && (use.computes || hasCompute))
+    setComputeTargets(op.op, hasCompute
+                                 ? FormatAttr::get(context, *op.rule->compute)
+                                 : nullptr);
+  if (op.isKept())
+    clearComputeTargets(op.op);
+  return use;
+}
+
+/// The first edge that the results of `op` reach.
+static EdgeOp findEdge(Operation *op, bool onlyThroughMoves) {
+  SetVector<Operation *> reached;
+  reached.insert(op);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    Operation *step = reached[next];
+    if (auto edge = dyn_cast<EdgeOp>(step))
+      return edge;
+    if (onlyThroughMoves && (classify(step) != OpClass::Elementwise ||
+                             anyOp(step, [](Operation *inner) {
+                               return computesFloat(inner) &&
+                                      !isa<arith::TruncFOp>(inner);
+                             })))
+      continue;
+    for (Value result : step->getResults())
+      if (hasFloats(result.getType()))
+        for (Operation *user : result.getUsers())
+          reached.insert(op->getBlock()->findAncestorOpInBlock(*user));
+  }
+  return nullptr;
+}
+
+namespace {
+class Emulator {
+public:
+  Emulator(ModuleOp module, const Policy &policy, ArrayRef<ModelOp> ops);
+
+  LogicalResult run();
+
+private:
+  LogicalResult emulate(size_t index);
+  void emulateWideConstant(const ModelOp &op, OpEmulator &emulator);
+
+  ArrayRef<ModelOp> ops;
+  /// One for each of `ops`.
+  std::vector<ProxyUse> proxyUses;
+  EmulationState state;
+  /// The first op of each function, and the index of each edge in `ops`.
+  DenseMap<Operation *, Operation *> firstOps;
+  DenseMap<Operation *, size_t> edges;
+};
+} // namespace
+
+Emulator::Emulator(ModuleOp module, const Policy &policy, ArrayRef<ModelOp> ops)
+    : ops(ops) {
+  for (auto [index, op] : llvm::enumerate(ops)) {
+    proxyUses.push_back(prepare(op, policy));
+    if (op.opClass == OpClass::Argument)
+      firstOps.try_emplace(op.op, &op.op->getRegion(0).front().front());
+    else if (getEdge(op))
+      edges[op.op] = index;
+  }
+  state.hasCarriers = llvm::any_of(ops, std::mem_fn(&ModelOp::isKept));
+  if (state.hasCarriers && !policy.proxies.empty())
+    replaceWithCarriers(module);
+}
+
+/// A Python number is not rounded, but a mask must fit where it is stored.
+void Emulator::emulateWideConstant(const ModelOp &op, OpEmulator &emulator) {
+  auto constant = op.value.getDefiningOp<arith::ConstantOp>();
+  // No mask is smaller than the largest value of f16.
+  auto isSmall = [](double x) { return std::isnan(x) || std::abs(x) < 65504; };
+  if (edges.empty() || allElements(constant, isSmall))
+    return;
+  bool isInfinite = Sources(constant).areNonFiniteConstants();
+  EdgeOp edge = findEdge(op.op, /*onlyThroughMoves=*/isInfinite);
+  if (!edge || ops[edges.at(edge)].isKept())
+    return;
+  size_t index = edges.at(edge);
+  FormatAttr format = proxyUses[index].formats.front();
+  if (const auto *plain = std::get_if<Format>(ops[index].result))
+    format = FormatAttr::get(edge.getContext(), *plain);
+  if (format)
+    emulator.emulateWideMask(format, edge.getStored().value_or(nullptr));
+}
+
+LogicalResult Emulator::emulate(size_t index) {
+  const ModelOp &op = ops[index];
+  OpEmulator emulator(op, proxyUses[index], state);
+  switch (op.opClass) {
+  case OpClass::Argument:
+    return emulator.emulateArgument(firstOps.at(op.op));
+  case OpClass::Constant:
+    if (op.result || proxyUses[index].formats.front())
+      return emulator.emulateConstant();
+    emulateWideConstant(op, emulator);
+    return success();
+  case OpClass::Return:
+    return emulator.emulateReturn();
+  default:
+    return isa<EdgeOp>(op.op) ? emulator.emulateEdge() : emulator.emulateOp();
+  }
+}
+
+LogicalResult Emulator::run() {
+  for (auto [index, op] : llvm::enumerate(ops)) {
+    if (op.value && failed(emulate(index)))
+      return failure();
+    if (const auto *format = std::get_if<Format>(op.result);
+        format && !op.value && op.opClass != OpClass::Return)
+      op.op->setAttr(kPromiseAttrName,
+                     FormatAttr::get(op.op->getContext(), *format));
+  }
+  for (auto [index, op] : llvm::enumerate(ops))
+    if (!op.value && failed(emulate(index)))
+      return failure();
+  return success();
+}
+
 LogicalResult fmt::applyPolicy(ModuleOp module, const Policy &policy) {
   if (module->hasAttr(kAddedResultsAttrName))
     return emitError(
@@ -331,39 +193,12 @@ LogicalResult fmt::applyPolicy(ModuleOp module, const Policy &policy) {
   size_t earlier = countRoundings(module);
   if (failed(replaceProxyTypes(module, policy.proxies)))
     return failure();
-  FailureOr<std::vector<ModelOp>> ops = collectModelOps(module, policy);
+  FailureOr<std::vector<ModelOp>> ops = chooseRules(module, policy);
   if (failed(ops))
     return failure();
   warnAboutUnusedRules(module, policy, *ops);
-
-  const Rule noRule;
-  Warned warned;
-  ConstantRoundings constants;
-  DenseMap<Operation *, Operation *> firstOps;
-  auto emulate = [&](const ModelOp &op) {
-    OpEmulator emulator(op, op.rule ? *op.rule : noRule, warned);
-    if (op.opClass == OpClass::Argument)
-      return emulator.emulateArgument(
-          firstOps.try_emplace(op.op, &op.op->getRegion(0).front().front())
-              .first->second);
-    if (op.opClass == OpClass::Constant)
-      return emulator.emulateConstant(constants);
-    if (op.opClass == OpClass::Return)
-      return emulator.emulateReturn();
-    return emulator.emulateOp();
-  };
-
-  for (const ModelOp &op : *ops) {
-    if (op.value && failed(emulate(op)))
-      return failure();
-    if (const Format *format = op.rule ? getPlain(op.rule->result) : nullptr;
-        format && !op.value && op.opClass != OpClass::Return)
-      op.op->setAttr(kPromiseAttrName,
-                     FormatAttr::get(module.getContext(), *format));
-  }
-  for (const ModelOp &op : *ops)
-    if (!op.value && failed(emulate(op)))
-      return failure();
+  if (failed(Emulator(module, policy, *ops).run()))
+    return failure();
 
   finishSignatures(module);
   exposeOperandFormats(module);

@@ -3,7 +3,7 @@
 #include "ModelOps.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
-#include "fmt-mlir/Transforms/Names.h"
+#include "fmt-mlir/Dialect/Names.h"
 #include "fmt-mlir/Transforms/Passes.h"
 #include "fmt-mlir/Transforms/Sites.h"
 
@@ -28,7 +28,7 @@ static Value getSameElements(Value value) {
   if (!structured) {
     Operation *op = value.getDefiningOp();
     bool keepsElements =
-        op && (isa<DequantizeOp, QuantizeOp, BitcastOp, tensor::CastOp,
+        op && (isa<DequantizeOp, QuantizeOp, BitcastOp, EdgeOp, tensor::CastOp,
                    tensor::ExpandShapeOp, tensor::CollapseShapeOp>(op) ||
                isAddedCast(op));
     return keepsElements ? op->getOperand(0) : Value();

@@ -4,7 +4,7 @@
 
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
-#include "fmt-mlir/Transforms/Names.h"
+#include "fmt-mlir/Dialect/Names.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -23,30 +23,6 @@ using namespace mlir::fmt;
 Operation *fmt::getOwner(Value value) {
   Operation *op = value.getDefiningOp();
   return op ? op : value.getParentBlock()->getParentOp();
-}
-
-bool fmt::anyOp(Operation *root, function_ref<bool(Operation *)> test) {
-  WalkResult search = root->walk([&](Operation *op) {
-    return test(op) ? WalkResult::interrupt() : WalkResult::advance();
-  });
-  return search.wasInterrupted();
-}
-
-bool fmt::hasFloats(Type type) {
-  return isa<FloatType, FmtFloatType>(getElementTypeOrSelf(type));
-}
-
-bool fmt::onlyChooses(Operation *op) {
-  return isa<arith::SelectOp, arith::MaximumFOp, arith::MinimumFOp,
-             arith::MaxNumFOp, arith::MinNumFOp, arith::NegFOp, math::AbsFOp,
-             math::ClampFOp>(op);
-}
-
-bool fmt::computesFloat(Operation *op) {
-  return isa_and_present<arith::ArithDialect, math::MathDialect>(
-             op->getDialect()) &&
-         !isa<arith::ConstantOp, arith::BitcastOp, arith::ExtFOp>(op) &&
-         !onlyChooses(op) && llvm::any_of(op->getResultTypes(), hasFloats);
 }
 
 bool fmt::isAddedCast(Operation *op) {
@@ -189,7 +165,7 @@ SmallVector<Operation *> fmt::getAccumulatingOps(Operation *op) {
   return ops;
 }
 
-static OpClass classify(Operation *op) {
+OpClass fmt::classify(Operation *op) {
   if (!isReduction(op))
     return OpClass::Elementwise;
   std::optional<Sum> sum = matchSum(op);
@@ -251,6 +227,27 @@ static const char *findObstacle(Operation *op, bool isNested) {
     return nullptr;
   return "it is not one of the linalg, tensor, arith, math, scf and func ops; "
          "lower it to those, unless --fmt-import does";
+}
+
+EdgeOp fmt::getEdgeOf(BlockArgument argument) {
+  return argument.hasOneUse() ? dyn_cast<EdgeOp>(*argument.user_begin())
+                              : nullptr;
+}
+
+EdgeOp fmt::getEdge(const ModelOp &op) {
+  if (op.opClass == OpClass::Argument)
+    return getEdgeOf(cast<BlockArgument>(op.value));
+  return op.value ? nullptr : dyn_cast<EdgeOp>(op.op);
+}
+
+bool fmt::isFunction(Operation *op) {
+  return isa<linalg::LinalgOp>(op) && op->hasAttr(kFunctionAttrName) &&
+         op->getNumResults() == 1;
+}
+
+bool fmt::isModelsOwn(Operation *op) {
+  return !op->hasAttr(kEmulatedAttrName) &&
+         (isa<EdgeOp>(op) || !isa_and_present<FmtDialect>(op->getDialect()));
 }
 
 bool fmt::isControlFlow(Operation *op) {
@@ -317,13 +314,21 @@ static void addConstants(Operation *op, std::vector<ModelOp> &ops) {
       ops.push_back({OpClass::Constant, op->getLoc(), op, value});
 }
 
+static bool isEdgeOfArgument(Operation *op) {
+  auto edge = dyn_cast<EdgeOp>(op);
+  auto argument = edge ? dyn_cast<BlockArgument>(edge.getInput()) : nullptr;
+  return argument && getEdgeOf(argument) &&
+         llvm::is_contained(
+             getBoundaryFunctions(op->getParentOfType<ModuleOp>()),
+             getOwner(argument));
+}
+
 static LogicalResult addOpsIn(Region &region, std::vector<ModelOp> &ops) {
   for (Operation &original : llvm::make_early_inc_range(region.getOps())) {
     Operation *op = &original;
     if (failed(checkSupported(op)))
       return failure();
-    if (isa_and_present<FmtDialect>(op->getDialect()) ||
-        op->hasAttr(kEmulatedAttrName))
+    if (!isModelsOwn(op) || isEdgeOfArgument(op))
       continue;
     if (isControlFlow(op)) {
       addConstants(op, ops);
@@ -345,8 +350,7 @@ static LogicalResult addOpsIn(Region &region, std::vector<ModelOp> &ops) {
   return success();
 }
 
-FailureOr<std::vector<ModelOp>> fmt::collectModelOps(ModuleOp module,
-                                                     const Policy &policy) {
+FailureOr<std::vector<ModelOp>> fmt::collectModelOps(ModuleOp module) {
   if (failed(decomposeSoftmaxes(module)))
     return failure();
   SmallVector<func::FuncOp> boundary = getBoundaryFunctions(module);
@@ -377,8 +381,5 @@ FailureOr<std::vector<ModelOp>> fmt::collectModelOps(ModuleOp module,
                          locate(getResultName(function, index), exit.getLoc()),
                          exit, nullptr, index});
   }
-  for (ModelOp &op : ops)
-    op.rule = policy.lookup(op.opClass, getLocationName(op.loc),
-                            getLocationFile(op.loc));
   return ops;
 }

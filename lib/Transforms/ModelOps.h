@@ -8,6 +8,8 @@
 #ifndef FMT_MLIR_LIB_TRANSFORMS_MODELOPS_H
 #define FMT_MLIR_LIB_TRANSFORMS_MODELOPS_H
 
+#include "fmt-mlir/Dialect/FloatOps.h"
+#include "fmt-mlir/Dialect/FmtOps.h"
 #include "fmt-mlir/Policy/Policy.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -35,14 +37,29 @@ struct ModelOp {
   Value value = nullptr;
   /// The position of a returned value.
   unsigned index = 0;
+
+  // The rest is what chooseRules finds.
+  OpInfo info = {};
   /// The first rule that matches, or null.
   const Rule *rule = nullptr;
+  /// What the rule rounds each input and the results to here; null for nothing.
+  SmallVector<const AnyFormat *, 2> inputs = {};
+  const AnyFormat *result = nullptr;
+
+  bool isKept() const { return rule && rule->keep; }
 };
 
 /// Lists the ops on floats in program order, after moving constants out of them
 /// and splitting aggregate ops. An op that cannot be emulated is an error.
-FailureOr<std::vector<ModelOp>> collectModelOps(ModuleOp module,
-                                                const Policy &policy);
+FailureOr<std::vector<ModelOp>> collectModelOps(ModuleOp module);
+
+/// The edge that stands for an argument, or null.
+EdgeOp getEdgeOf(BlockArgument argument);
+
+/// The edge that `op` is, or that stands for it, or null.
+EdgeOp getEdge(const ModelOp &op);
+
+OpClass classify(Operation *op);
 
 /// The entry function or, where several could be it, all of those.
 SmallVector<func::FuncOp> getBoundaryFunctions(ModuleOp module);
@@ -50,17 +67,11 @@ SmallVector<func::FuncOp> getBoundaryFunctions(ModuleOp module);
 /// The op that has `value` as a result, or as an argument of one of its blocks.
 Operation *getOwner(Value value);
 
-/// Whether `test` holds for `root` or an op in it.
-bool anyOp(Operation *root, function_ref<bool(Operation *)> test);
+/// Whether `op` evaluates one function, such as lgamma, in many steps.
+bool isFunction(Operation *op);
 
-/// Whether the elements of `type` are builtin floats or `!fmt.float`.
-bool hasFloats(Type type);
-
-/// Whether each float that `op` gives is an operand's, apart from its sign.
-bool onlyChooses(Operation *op);
-
-/// Whether `op` itself is arithmetic that can give a new float.
-bool computesFloat(Operation *op);
+/// Whether `op` is an exporter's, and not one that emulation added.
+bool isModelsOwn(Operation *op);
 
 /// Whether `op` only passes values between model ops.
 bool isControlFlow(Operation *op);

@@ -3,6 +3,7 @@
 #include "Proxies.h"
 
 #include "ModelOps.h"
+#include "fmt-mlir/Dialect/Casts.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "fmt-mlir/Transforms/Passes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -21,6 +22,15 @@ Type fmt::getCarrier(Type element) {
   return format ? format.getCarrierType() : element;
 }
 
+const Proxy *fmt::findProxy(ArrayRef<Proxy> proxies, Type type) {
+  auto element = dyn_cast<FloatType>(getElementTypeOrSelf(type));
+  const auto *found = llvm::find_if(proxies, [&](const Proxy &proxy) {
+    return element &&
+           getBuiltinSemantics(proxy.type) == &element.getFloatSemantics();
+  });
+  return found == proxies.end() ? nullptr : found;
+}
+
 //===----------------------------------------------------------------------===//
 // Types and signatures
 //===----------------------------------------------------------------------===//
@@ -29,7 +39,7 @@ Type fmt::getCarrier(Type element) {
 /// model's.
 static LogicalResult checkNotEmulated(ModuleOp module) {
   WalkResult result = module.walk([](Operation *op) -> WalkResult {
-    if (!isa_and_present<FmtDialect>(op->getDialect()))
+    if (!isa_and_present<FmtDialect>(op->getDialect()) || isa<EdgeOp>(op))
       return success();
     return emitError(op->getLoc())
            << "cannot convert a proxy in a model that is already emulated; "
@@ -42,23 +52,14 @@ LogicalResult fmt::replaceProxyTypes(ModuleOp module, ArrayRef<Proxy> proxies) {
   if (proxies.empty())
     return success();
   // Ops are checked and split while they still have their own types.
-  if (failed(checkNotEmulated(module)) ||
-      failed(collectModelOps(module, Policy())))
+  if (failed(checkNotEmulated(module)) || failed(collectModelOps(module)))
     return failure();
   Builder builder(module);
-  auto findProxy = [&](Type type) -> const Proxy * {
-    auto element = dyn_cast<FloatType>(getElementTypeOrSelf(type));
-    const auto *found = llvm::find_if(proxies, [&](const Proxy &proxy) {
-      return element &&
-             getBuiltinSemantics(proxy.type) == &element.getFloatSemantics();
-    });
-    return found == proxies.end() ? nullptr : found;
-  };
 
   for (func::FuncOp function : getBoundaryFunctions(module)) {
     auto describe = [&](Type type) {
       SmallVector<NamedAttribute> attrs;
-      if (const Proxy *proxy = findProxy(type)) {
+      if (const Proxy *proxy = findProxy(proxies, type)) {
         attrs.emplace_back(kProxyAttrName,
                            TypeAttr::get(getElementTypeOrSelf(type)));
         if (proxy->boundary == Boundary::Bits)
@@ -79,9 +80,17 @@ LogicalResult fmt::replaceProxyTypes(ModuleOp module, ArrayRef<Proxy> proxies) {
   }
 
   SmallPtrSet<const Proxy *, 2> used;
+  module.walk([&](EdgeOp edge) {
+    if (std::optional<Type> stored = edge.getStored())
+      used.insert(findProxy(proxies, *stored));
+    Type input = edge.getInput().getType();
+    if ((edge.getStored() || input != edge.getType()) &&
+        (findProxy(proxies, input) || findProxy(proxies, edge.getType())))
+      spellOutCasts(edge);
+  });
   AttrTypeReplacer replacer;
   replacer.addReplacement([&](FloatType type) -> Type {
-    const Proxy *proxy = findProxy(type);
+    const Proxy *proxy = findProxy(proxies, type);
     if (!proxy)
       return type;
     used.insert(proxy);
@@ -99,6 +108,31 @@ LogicalResult fmt::replaceProxyTypes(ModuleOp module, ArrayRef<Proxy> proxies) {
   return success();
 }
 
+void fmt::replaceWithCarriers(ModuleOp module) {
+  auto widen = [](Type type) {
+    return getFormatOf(type)
+               ? withElementType(type, getCarrier(getElementTypeOrSelf(type)))
+               : type;
+  };
+  SmallVector<func::FuncOp> boundary = getBoundaryFunctions(module);
+  module.walk([&](Block *block) {
+    if (!block->isEntryBlock() ||
+        !llvm::is_contained(boundary, block->getParentOp()))
+      for (Value argument : block->getArguments())
+        argument.setType(widen(argument.getType()));
+  });
+  module.walk([&](Operation *op) {
+    if (!isa<arith::ConstantOp>(op))
+      for (Value result : op->getResults())
+        result.setType(widen(result.getType()));
+  });
+  for (auto function : module.getOps<func::FuncOp>())
+    function.setType(FunctionType::get(
+        module.getContext(),
+        llvm::map_to_vector(function.getArgumentTypes(), widen),
+        llvm::map_to_vector(function.getResultTypes(), widen)));
+}
+
 /// The smallest of the usual integer types that holds the codes of `element`.
 static Type getCodeType(Type element) {
   unsigned width = getFormatOf(element).getSpec().getWidth();
@@ -113,8 +147,12 @@ Value fmt::openArgument(Rounder &rounder, BlockArgument argument) {
   if (!getFormatOf(element) || !function.getArgAttr(index, kProxyAttrName))
     return argument;
   bool hasBits = function.removeArgAttr(index, kBitsAttrName) != nullptr;
-  argument.setType(withElementType(inner, hasBits ? getCodeType(element)
-                                                  : getCarrier(element)));
+  auto arrives = function.getArgAttrOfType<TypeAttr>(index, kArrivesAttrName);
+  Type outer = arrives && isSupportedFloat(arrives.getValue())
+                   ? arrives.getValue()
+                   : getCarrier(element);
+  argument.setType(
+      withElementType(inner, hasBits ? getCodeType(element) : outer));
   return hasBits ? BitcastOp::create(rounder, inner, argument)
                  : Value(argument);
 }
@@ -164,9 +202,18 @@ void fmt::checkProxyConstant(Location loc, arith::ConstantOp constant) {
   DenseFPElementsAttr elements = getElements(constant);
   if (!elements)
     return;
+  // The largest value is a mask, unless it stands for a larger one that the
+  // format would have held.
+  bool hasWideLiterals =
+      constant->getParentOfType<ModuleOp>()->hasAttr(kWideLiteralsAttrName);
+  auto mayBeClamped = [&](const APFloat &element) {
+    return element.isLargest() && !hasWideLiterals &&
+           std::abs(toDouble(element)) <
+               getFormatOf(constant.getType()).getSpec().getMax();
+  };
   std::optional<APFloat> suspect;
   forEachElement(elements, [&](const APFloat &element) {
-    if (!suspect && (element.isDenormal() || element.isLargest()))
+    if (!suspect && (element.isDenormal() || mayBeClamped(element)))
       suspect = element;
   });
   if (suspect)

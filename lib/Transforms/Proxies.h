@@ -13,6 +13,13 @@ namespace mlir::fmt {
 /// and the entry function's signature for the functions below to repair.
 LogicalResult replaceProxyTypes(ModuleOp module, ArrayRef<Proxy> proxies);
 
+/// The proxy that the elements of `type` stand for, or null.
+const Proxy *findProxy(ArrayRef<Proxy> proxies, Type type);
+
+/// Puts carriers where replaceProxyTypes put `!fmt.float`, so that a value can
+/// stay unrounded. Constants and the entry function's arguments keep theirs.
+void replaceWithCarriers(ModuleOp module);
+
 /// The carrier of a `!fmt.float`. Any other type comes back as it is.
 Type getCarrier(Type element);
 

@@ -4,11 +4,9 @@
 
 #include "Blocks.h"
 #include "ModelOps.h"
+#include "fmt-mlir/Dialect/Casts.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
-#include "fmt-mlir/Format/Reference.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "llvm/Support/Format.h"
-#include <cmath>
 
 using namespace mlir;
 using namespace mlir::fmt;
@@ -21,88 +19,6 @@ Value fmt::skipDequantize(Value value) {
 Format fmt::withOverflow(Format format, Overflow overflow) {
   format.spec.overflow = overflow;
   return format;
-}
-
-//===----------------------------------------------------------------------===//
-// Constants
-//===----------------------------------------------------------------------===//
-
-Value fmt::mapConstant(ImplicitLocOpBuilder &builder,
-                       arith::ConstantOp constant, FloatType element,
-                       function_ref<double(double)> map) {
-  DenseFPElementsAttr elements = getElements(constant);
-  if (!elements)
-    return constant;
-  DenseElementsAttr mapped = elements.mapValues(element, [&](const APFloat &x) {
-    APFloat y(map(toDouble(x)));
-    bool losesInfo = false;
-    y.convert(element.getFloatSemantics(), APFloat::rmTowardZero, &losesInfo);
-    return y.bitcastToAPInt();
-  });
-  return arith::ConstantOp::create(builder,
-                                   isa<ShapedType>(constant.getType())
-                                       ? cast<TypedAttr>(mapped)
-                                       : mapped.getSplatValue<TypedAttr>());
-}
-
-std::string fmt::toText(double value) {
-  std::string text;
-  llvm::raw_string_ostream(text)
-      << llvm::format("%g", std::isnan(value) ? std::abs(value) : value);
-  return text;
-}
-
-/// What an infinite constant becomes in a format that has no infinity.
-static double saturate(FloatSpec spec, double infinity) {
-  spec.overflow = Overflow::Saturate;
-  return reference::round(spec, infinity).value;
-}
-
-void Rounder::checkConstant(arith::ConstantOp constant, FormatAttr format) {
-  DenseFPElementsAttr elements = getElements(constant);
-  Attribute subject = getArrayAttr({format, getLoc()});
-  if (!elements || !warned
-                        .insert({elements.getAsOpaquePointer(),
-                                 subject.getAsOpaquePointer()})
-                        .second)
-    return;
-
-  struct Loss {
-    const char *verb;
-    int64_t count = 0;
-    double before = 0, after = 0;
-  } vanished{"underflows"}, overflowed{"overflows"}, clamped{"does not exist"};
-  FloatSpec spec = format.getSpec();
-  double minNormal = spec.getMinNormal(), max = spec.getMax();
-  uint32_t medianRandom = uint32_t{1} << (spec.randomBits - 1);
-  forEachElement(elements, [&](const APFloat &element) {
-    double x = toDouble(element), magnitude = spec.isSigned ? std::abs(x) : x;
-    auto add = [&](Loss &loss, double after) {
-      if (loss.count++ == 0)
-        std::tie(loss.before, loss.after) = std::pair(x, after);
-    };
-    if (std::isinf(x) && !spec.hasInfinity())
-      return add(clamped, saturate(spec, x));
-    if (!std::isfinite(x) || (magnitude >= minNormal && magnitude <= max))
-      return;
-    reference::Rounded rounded = reference::round(spec, x, medianRandom);
-    if (rounded.counts[Count::Underflow])
-      add(vanished, rounded.value);
-    if (rounded.counts[Count::Overflow])
-      add(overflowed, rounded.value);
-  });
-
-  for (const Loss &loss : {vanished, overflowed, clamped}) {
-    if (loss.count == 0)
-      continue;
-    InFlightDiagnostic warning = emitWarning();
-    warning << "the constant " << toText(loss.before) << " " << loss.verb
-            << " in '" << format.getName() << "' and becomes "
-            << toText(loss.after);
-    if (!elements.isSplat())
-      warning << " (" << loss.count << " of its tensor's " << elements.size()
-              << " elements)";
-  }
 }
 
 void Rounder::checkFits(FormatAttr format, Type type) {
@@ -130,10 +46,6 @@ void Rounder::warnOfNarrowType(StringAttr format, Type element) {
                 << "', so values are also rounded to it, uncounted; make it a "
                    "proxy to replace it";
 }
-
-//===----------------------------------------------------------------------===//
-// Rounding
-//===----------------------------------------------------------------------===//
 
 Value Rounder::roundUncounted(Value value, FormatAttr format,
                               StringRef marker) {
@@ -172,21 +84,8 @@ Value Rounder::round(Value value, FormatAttr format, StringRef role) {
   // Only a negated zero is left to repair.
   if (isRounded)
     return roundUncounted(value, format, kUncountedAttrName);
-  if (!sources.areConstant())
-    return emit<QuantizeOp>(format, role, value);
-
-  for (arith::ConstantOp constant : sources.constants)
-    checkConstant(constant, format);
-  if (sources.areNonFiniteConstants())
-    return roundUncounted(
-        value, getAttr(withOverflow(format.getFormat(), Overflow::Saturate)),
-        kUncountedAttrName);
-  auto constant = value.getDefiningOp<arith::ConstantOp>();
-  if (constant && !spec.hasInfinity() &&
-      !allElements(constant, [](double x) { return !std::isinf(x); }))
-    value = mapConstant(
-        *this, constant, cast<FloatType>(getElementTypeOrSelf(value)),
-        [&](double x) { return std::isinf(x) ? saturate(spec, x) : x; });
+  if (sources.areConstant())
+    return roundConstants(value, sources, format, role);
   return emit<QuantizeOp>(format, role, value);
 }
 
@@ -210,26 +109,9 @@ Value Rounder::convert(Value value, Type element, StringRef role) {
                                                   : retype(value, format);
   }
 
-  auto typeWith = [&](Type type) {
-    return withElementType(value.getType(), type);
-  };
-  auto getWidth = [&] {
-    return getElementTypeOrSelf(value).getIntOrFloatBitWidth();
-  };
-  auto resize = [&](Type type) {
-    if (getElementTypeOrSelf(value) == type)
-      return;
-    if (getWidth() < type.getIntOrFloatBitWidth())
-      value = arith::ExtFOp::create(*this, typeWith(type), value);
-    else
-      value = arith::TruncFOp::create(*this, typeWith(type), value);
-    value.getDefiningOp()->setAttr(kEmulatedAttrName, getUnitAttr());
-  };
   if (FormatAttr format = getFormatOf(value.getType()))
-    value =
-        DequantizeOp::create(*this, typeWith(format.getCarrierType()), value);
-  else if (getWidth() == element.getIntOrFloatBitWidth())
-    resize(getF32Type());
-  resize(element);
-  return value;
+    value = DequantizeOp::create(
+        *this, withElementType(value.getType(), format.getCarrierType()),
+        value);
+  return castFloats(*this, value, element, kEmulatedAttrName);
 }

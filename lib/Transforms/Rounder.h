@@ -51,6 +51,16 @@ public:
     return FormatAttr::get(context, format);
   }
 
+  /// Says in which type the model stores the values that the IR holds wider.
+  void setStoredType(Type type) { storedType = type; }
+
+  /// Whether `x`, a constant of `type`, is the largest magnitude of its type.
+  bool isMask(double x, Type type) const;
+
+  /// Gives `value`, which comes from the constants of `sources`, with the
+  /// largest magnitude of `format` for each mask that would overflow in it.
+  Value clampMasks(Value value, const Sources &sources, FormatAttr format);
+
   /// Warns if `format` destroys elements of `constant`.
   void checkConstant(arith::ConstantOp constant, FormatAttr format);
 
@@ -61,10 +71,13 @@ public:
 private:
   void warnOfNarrowType(StringAttr format, Type element);
   Value roundUncounted(Value value, FormatAttr format, StringRef marker);
+  Value roundConstants(Value value, const Sources &sources, FormatAttr format,
+                       StringRef role);
   Value findEarlierRounding(Value value, FormatAttr format);
 
   OpClass opClass;
   Warned &warned;
+  Type storedType;
 };
 
 /// The `!fmt.float` that `value` was dequantized from, or else `value`.

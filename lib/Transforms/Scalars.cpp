@@ -66,24 +66,36 @@ void fmt::setComputeTargets(Operation *root, FormatAttr compute) {
   });
 }
 
+void fmt::clearComputeTargets(Operation *root) {
+  root->walk([](Operation *op) {
+    if (!isBitcast(op))
+      setTarget(op, nullptr, "");
+  });
+}
+
 void fmt::widenTypes(Rounder &rounder, Operation *root,
                      function_ref<Type(Type)> widen) {
   auto getWide = [&](Value value) {
     return withElementType(value.getType(), widen(getElementTypeOrSelf(value)));
   };
-  auto convertUse = [&](OpOperand *use) {
-    Type wide = getWide(use->get());
-    if (wide == use->get().getType())
-      return;
-    if (auto empty = use->get().getDefiningOp<tensor::EmptyOp>())
-      use->set(tensor::EmptyOp::create(rounder, wide, empty.getDynamicSizes()));
-    else
-      use->set(rounder.convert(use->get(), getElementTypeOrSelf(wide)));
+  auto convert = [&](Value value) -> Value {
+    Type wide = getWide(value);
+    if (wide == value.getType())
+      return value;
+    if (auto empty = value.getDefiningOp<tensor::EmptyOp>())
+      return tensor::EmptyOp::create(rounder, wide, empty.getDynamicSizes());
+    return rounder.convert(value, getElementTypeOrSelf(wide));
   };
   rounder.setInsertionPoint(root);
   for (OpOperand &operand : root->getOpOperands())
-    convertUse(&operand);
-  visitUsedValuesDefinedAbove(root->getRegions(), convertUse);
+    operand.set(convert(operand.get()));
+  // A value that the body uses twice stays one input.
+  SetVector<Value> captured;
+  getUsedValuesDefinedAbove(root->getRegions(), captured);
+  for (Value value : captured)
+    value.replaceUsesWithIf(convert(value), [&](OpOperand &use) {
+      return root->isProperAncestor(use.getOwner());
+    });
   root->walk([&](Block *block) {
     for (Value argument : block->getArguments())
       argument.setType(getWide(argument));

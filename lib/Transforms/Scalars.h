@@ -29,6 +29,9 @@ bool computesOnProxy(Operation *root);
 /// its type.
 void setComputeTargets(Operation *root, FormatAttr compute);
 
+/// Lets the operations in `root` compute in their own types again.
+void clearComputeTargets(Operation *root);
+
 /// Makes `root` work on the types that `widen` gives for element types, and
 /// converts what it reads. Its users are left with results of the wrong type.
 void widenTypes(Rounder &rounder, Operation *root,

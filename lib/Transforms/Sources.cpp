@@ -63,7 +63,7 @@ double fmt::toDouble(APFloat value) {
 
 using Values = SmallVector<Value>;
 
-static Values getEarlierValues(linalg::LinalgOp op, Value value) {
+static Values getEarlierValuesIn(linalg::LinalgOp op, Value value) {
   auto argument = dyn_cast<BlockArgument>(value);
   OpOperand *operand =
       argument ? op.getMatchingOpOperand(argument)
@@ -106,8 +106,7 @@ static std::optional<Values> getPassed(func::FuncOp function, unsigned index) {
   return values;
 }
 
-/// The values whose elements `value` takes, unless it can have new ones.
-static std::optional<Values> getEarlierValues(Value value) {
+std::optional<Values> fmt::getEarlierValues(Value value) {
   Operation *op = getOwner(value);
   auto argument = dyn_cast<BlockArgument>(value);
   if (argument && !argument.getOwner()->isEntryBlock())
@@ -116,7 +115,7 @@ static std::optional<Values> getEarlierValues(Value value) {
                             : cast<OpResult>(value).getResultNumber();
 
   if (auto structured = dyn_cast<linalg::LinalgOp>(op))
-    return getEarlierValues(structured, value);
+    return getEarlierValuesIn(structured, value);
   if (auto loop = dyn_cast<scf::ForOp>(op)) {
     index -= argument ? loop.getNumInductionVars() : 0;
     return Values{loop.getInitArgs()[index], loop.getYieldedValues()[index]};
@@ -137,6 +136,10 @@ static std::optional<Values> getEarlierValues(Value value) {
         SymbolTable::lookupNearestSymbolFrom(op, call.getCalleeAttr())
             ->getRegions(),
         index);
+
+  if (auto edge = dyn_cast<EdgeOp>(op);
+      edge && !edge.getStored() && edge.getInput().getType() == edge.getType())
+    return Values{edge.getInput()};
 
   bool moves = (isa_and_present<tensor::TensorDialect>(op->getDialect()) &&
                 !isa<tensor::BitcastOp>(op)) ||

@@ -32,6 +32,9 @@ struct Sources {
   bool areNegated = false;
 };
 
+/// The values whose elements `value` takes, unless it can have new ones.
+std::optional<SmallVector<Value>> getEarlierValues(Value value);
+
 /// The elements of a float constant, or null if its data is not at hand.
 DenseFPElementsAttr getElements(arith::ConstantOp constant);
 

@@ -5,7 +5,7 @@ from ._capi import EmulationWarning, Error
 from ._formats import Format, Stated, assumed, documented, inferred, measured
 from ._front_ends import emulate, export, torch_backend
 from ._policy import Policy
-from ._report import Report, Site
+from ._report import Origin, Report, Site
 from ._rounding import decode, encode, round
 from ._sweep import Sweep, SweepPoint, sweep
 
@@ -13,6 +13,7 @@ __all__ = [
     "EmulationWarning",
     "Error",
     "Format",
+    "Origin",
     "Policy",
     "Report",
     "Site",

@@ -28,8 +28,14 @@ class EmulationWarning(UserWarning):
     """The model runs, but perhaps not as its author means it to."""
 
 
-class _Bytes(ctypes.Structure):
+class Bytes(ctypes.Structure):
     _fields_ = (("data", c_void_p), ("size", c_size_t))
+
+    def take(self) -> bytes:
+        """Copies and frees what the library wrote."""
+        data = ctypes.string_at(self.data, self.size)
+        _library().fmtBytesDestroy(ctypes.byref(self))
+        return data
 
 
 class Tensor(ctypes.Structure):
@@ -50,7 +56,7 @@ class RunOptions(ctypes.Structure):
     _fields_ = (("seed", c_uint64), ("call_number", c_uint64), ("threads", c_uint32))
 
 
-_TEXT, _TENSORS, _HANDLE = c_char_p, POINTER(Tensor), POINTER(c_void_p)
+_TEXT, _TENSORS, _HANDLE, _BYTES = c_char_p, POINTER(Tensor), POINTER(c_void_p), POINTER(Bytes)
 
 # The functions that can fail, without their last parameter, which takes the answer.
 _FALLIBLE: dict[str, tuple[Any, ...]] = {
@@ -63,9 +69,10 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "fmtPolicyFromFormat": (_TEXT, c_bool),
     "fmtCpuDescribe": (_TEXT,),
     "fmtImport": (_TEXT, c_size_t, _TEXT),
-    "fmtCompile": (_TEXT, c_size_t, _TEXT, _TEXT, _TEXT, POINTER(CompileOptions)),
+    "fmtCompileWatched": (_TEXT, c_size_t, _TEXT, _TEXT, _TEXT, POINTER(CompileOptions), _TEXT),
+    "fmtExplain": (_TEXT, c_size_t, _TEXT, _TEXT, _TEXT),
     "fmtProgramLoad": (_TEXT, c_size_t, _HANDLE),
-    "fmtProgramRun": (c_void_p, _TENSORS, c_size_t, POINTER(RunOptions), _TENSORS),
+    "fmtProgramRunWatched": (c_void_p, _TENSORS, c_size_t, POINTER(RunOptions), _TENSORS, _BYTES),
     "fmtRounderCreate": (_TEXT, _TEXT, c_bool, _HANDLE),
     "fmtRounderRun": (c_void_p, _TENSORS, POINTER(RunOptions), _TENSORS),
     "fmtReportRender": (_TEXT, c_void_p, c_size_t, _TEXT),
@@ -106,7 +113,7 @@ def _library() -> ctypes.CDLL:
         ) from None
     for name, parameters in _FALLIBLE.items():
         function = getattr(library, name)
-        function.argtypes, function.restype = (*parameters, POINTER(_Bytes)), c_bool
+        function.argtypes, function.restype = (*parameters, _BYTES), c_bool
     for name in _DESTRUCTORS:
         function = getattr(library, name)
         function.argtypes, function.restype = (c_void_p,), None
@@ -116,11 +123,10 @@ def _library() -> ctypes.CDLL:
 
 def call(name: str, *arguments: Any) -> bytes:
     """Calls a function that can fail, and returns its answer."""
-    answer = _Bytes()
+    answer = Bytes()
     encoded = (os.fsencode(each) if isinstance(each, str) else each for each in arguments)
     succeeded = getattr(_library(), name)(*encoded, answer)
-    data = ctypes.string_at(answer.data, answer.size)
-    _library().fmtBytesDestroy(ctypes.byref(answer))
+    data = answer.take()
     if not succeeded:
         # A place in a document without a name is one in JSON that the user never saw.
         raise Error(re.sub(r"^:\d+:\d+: ", "", data.decode(errors="replace")))

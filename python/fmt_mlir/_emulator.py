@@ -1,74 +1,44 @@
-"""What the front ends share: the options, the programs and the history of their runs."""
+"""What the front ends share: the programs of one set of options, and the history of their runs."""
 
-import dataclasses
-import functools
+import abc
+import atexit
 import itertools
-import operator
 import os
-import re
 import threading
 import warnings
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+import weakref
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypeVar
 
-from . import _capi, _policy, _program
+from . import _capi, _program
 from ._arrays import to_numpy
 from ._capi import Array, EmulationWarning, Error
-from ._formats import FormatLike
-from ._policy import PolicyLike
+from ._options import Options, read_port, resolve
 from ._program import Program, Source
-from ._report import Layout, Report
+from ._report import Report, add_up
 
 T = TypeVar("T")
 
-_UNUSED_RULE = re.compile("the rule at .* matches |the model has no op that the format applies to")
+
+def warn(message: str) -> None:
+    warnings.warn(message, EmulationWarning, stacklevel=1)
 
 
-def find_unused_rules(layouts: Iterable[Layout]) -> list[str]:
-    """The warning about each rule that none of these programs has a use for."""
-    first, *others = (
-        {found[0]: text for text in layout.warnings if (found := _UNUSED_RULE.search(text))}
-        for layout in layouts
-    )
-    return [text for rule, text in first.items() if all(rule in other for other in others)]
+class Engine:
+    """Compiles and runs programs with one set of options. Several threads may use it at once."""
 
-
-def get_other_warnings(layout: Layout) -> list[str]:
-    return [text for text in layout.warnings if not _UNUSED_RULE.search(text)]
-
-
-class Options(TypedDict, total=False):
-    """The flags of fmt-run, as keywords."""
-
-    format: "FormatLike | None"
-    every_step: bool
-    proxy: "Mapping[Any, FormatLike] | None"
-    policy: "PolicyLike | None"
-    counters: bool
-    histogram: bool
-    seed: int
-    threads: int
-    cpu: str
-
-
-class Emulator:
-    """Runs programs with one set of options. Several threads may use it at once."""
-
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, watch: str = "alarm") -> None:
         if unknown := options.keys() - Options.__optional_keys__:
             known = ", ".join(Options.__annotations__)
             raise TypeError(f"unknown option {min(unknown)!r}; the options are {known}")
-        self._policy = _policy.resolve(
-            options.get("format"),
-            options.get("every_step", False),
-            options.get("proxy"),
-            options.get("policy"),
-        )
+        self.options, self.port = options, read_port(options)
+        self.policy = resolve(options, self.port)
         self._target = _program.Target(
             options.get("cpu", "host"),
             options.get("counters", True),
             options.get("histogram", False),
+            watch,
         )
         if self._target.histogram and not self._target.counters:
             raise Error("histogram=True needs counters")
@@ -76,8 +46,66 @@ class Emulator:
         if self._threads < 0:
             raise Error("threads= must be a number of threads, or 0 for one on each core")
         self._call_numbers = itertools.count()
-        self._prepared: dict[Hashable, Any] = {}
+        self.prepared: dict[Hashable, Any] = {}
+        self.programs: list[Program] = []
         self._lock = threading.Lock()
+        self._holds_warnings = False
+
+    def prepare_once(self, key: Hashable, prepare: Callable[[], T]) -> T:
+        if key not in self.prepared:
+            with self._lock:
+                if key not in self.prepared:
+                    self.prepared[key] = prepare()
+        return self.prepared[key]
+
+    def compile(self, source: Source, *, is_whole: bool = True) -> Program:
+        """Of a part of a model, the warnings about unused rules wait for `warn_of_unused_rules`."""
+        program = _program.compile(source, self.policy.text, self._target)
+        if self.options.get("explain"):
+            print(program.explain(), end="")
+        layout = program.layout
+        held = () if is_whole else layout.get_unused_warnings().values()
+        if not is_whole and not self.programs:
+            self._holds_warnings = True
+            _engines.add(self)
+        self.programs.append(program)
+        for message in layout.warnings:
+            if message not in held:
+                warn(message)
+        for format in layout.formats:
+            if format["grade"] == "C":
+                name, basis = format["document"]["name"], format["basis"]
+                warn(f"{name} has grade C ({basis}), so no number from it is valid")
+        return program
+
+    def warn_of_unused_rules(self) -> None:
+        """Call it after a whole step, as a rule may be meant for one of its later programs."""
+        if self._holds_warnings:
+            self._holds_warnings = False
+            first, *others = (each.layout.get_unused_warnings() for each in self.programs)
+            for rule, message in first.items():
+                if all(rule in other for other in others):
+                    warn(message)
+
+    def run(self, program: Program, arguments: Sequence[Array]) -> tuple[list[Array], Report]:
+        options = _capi.RunOptions(self._seed, next(self._call_numbers), self._threads)
+        return program.run(arguments, options)
+
+
+_engines: "weakref.WeakSet[Engine]" = weakref.WeakSet()
+
+
+@atexit.register
+def _give_held_warnings() -> None:
+    for engine in _engines:
+        engine.warn_of_unused_rules()
+
+
+class Emulator(abc.ABC):
+    """What a user sees of an engine."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self.history: list[Report] = []
 
     @property
@@ -88,52 +116,24 @@ class Emulator:
     @property
     def total(self) -> Report:
         """The sum of `history`."""
-        # Reports of one program add up fastest.
-        programs: dict[int, list[Report]] = {}
-        for report in self._get_history():
-            programs.setdefault(id(report._layout), []).append(report)
-        add = functools.partial(functools.reduce, operator.add)
-        sums = [add(reports) for reports in programs.values()]
-        total = add(sums)
-        if len(sums) > 1:
-            unused = find_unused_rules(each._layout for each in sums)
-            kept = unused + get_other_warnings(total._layout)
-            total._layout = dataclasses.replace(total._layout, warnings=kept)
-        return total
+        return add_up(self._get_history())
+
+    def explain(self, /, *args: Any, **kwargs: Any) -> str:
+        """The rule that each op has got so far. With arguments, this calls the model first."""
+        if args or kwargs:
+            self(*args, **kwargs)
+        if not self._engine.programs:
+            raise Error("there is nothing to explain yet; give explain() the model's arguments")
+        return "\n".join(dict.fromkeys(each.explain() for each in self._engine.programs))
+
+    @abc.abstractmethod
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any: ...
 
     def _get_history(self) -> list[Report]:
         if not self.history:
             raise Error("there is no report yet: nothing has run")
+        self._engine.warn_of_unused_rules()
         return list(self.history)
-
-    def _prepare_once(self, key: Hashable, prepare: Callable[[], T]) -> T:
-        if key not in self._prepared:
-            with self._lock:
-                if key not in self._prepared:
-                    self._prepared[key] = prepare()
-        return self._prepared[key]
-
-    def _compile(self, source: Source) -> Program:
-        program = _program.compile(source, self._policy, self._target)
-        failed = [
-            f"{format['document']['name']} has grade C ({format['basis']}), so no number from it "
-            "is valid"
-            for format in program.layout.formats
-            if format["grade"] == "C"
-        ]
-        for message in self._select_warnings(program.layout) + failed:
-            warnings.warn(message, EmulationWarning, stacklevel=1)
-        return program
-
-    def _select_warnings(self, layout: Layout) -> list[str]:
-        """Those to give as soon as a program is compiled."""
-        return layout.warnings
-
-    def _run(self, program: Program, arguments: Sequence[Array]) -> list[Array]:
-        options = _capi.RunOptions(self._seed, next(self._call_numbers), self._threads)
-        results, report = program.run(arguments, options)
-        self.history.append(report)
-        return results
 
 
 def read_source(path: str | os.PathLike[str], entry: str = "") -> Source:
@@ -144,13 +144,24 @@ def read_source(path: str | os.PathLike[str], entry: str = "") -> Source:
 class EmulatedModule(Emulator):
     """An MLIR module. It takes arrays by position or by name, and gives NumPy's by name."""
 
-    def __init__(self, source: Source, options: Options) -> None:
-        super().__init__(options)
-        self._program = self._compile(source)
+    def __init__(self, source: Source, engine: Engine) -> None:
+        super().__init__(engine)
+        if engine.port:
+            raise Error(
+                f"{source.name} has its types already, so dtype= and autocast= cannot change what "
+                "it does; use format=, or export it in f16 and use proxy="
+            )
+        self._program, self._as_written = engine.compile(source), None
+        if engine.options.get("compare"):
+            plain = Engine({"counters": False, "threads": engine.options.get("threads", 0)})
+            self._as_written = EmulatedModule(source, plain)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> dict[str, Array]:
         unbound = self._program.arguments[len(args) :]
         if missing := [name for name in unbound if name not in kwargs]:
             raise Error(f"no value for the argument {missing[0]!r}; got {sorted(kwargs)} by name")
         arguments = [to_numpy(value) for value in (*args, *(kwargs[name] for name in unbound))]
-        return dict(zip(self._program.results, self._run(self._program, arguments), strict=True))
+        results, report = self._engine.run(self._program, arguments)
+        expected = self._as_written(*arguments).values() if self._as_written else None
+        self.history.append(report._judge(results, expected))
+        return dict(zip(self._program.results, results, strict=True))

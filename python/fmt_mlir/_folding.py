@@ -15,6 +15,7 @@ from typing import Any
 
 import torch
 from torch import fx
+from torch.fx.experimental.symbolic_shapes import has_free_symbols, statically_known_true
 
 aten = torch.ops.aten
 
@@ -34,7 +35,7 @@ _MOST_FOLDED = 16  # torch-mlir folds no more elements than this, unless they ar
 
 def is_empty(node: fx.Node) -> bool:
     value = node.meta["val"]
-    return isinstance(value, torch.Tensor) and value.numel() == 0
+    return isinstance(value, torch.Tensor) and statically_known_true(value.numel() == 0)
 
 
 def make_blank(node: fx.Node) -> Any:
@@ -113,6 +114,8 @@ def fold(graph: fx.Graph) -> None:
             continue
         if any(map(is_empty, node.all_input_nodes)):
             _skip_empty_operands(node)
+        if has_free_symbols(node.meta["val"]):
+            continue
         inputs, op = set(node.all_input_nodes), _get_op(node)
         if inputs <= needed and _needs_folding(node):
             needed.add(node)

@@ -1,7 +1,10 @@
 """The ways in. A framework is imported only when a model of its own arrives."""
 
+import functools
+import importlib.util
 import json
 import os
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack, overload
@@ -9,14 +12,60 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Unpack, overload
 from . import _capi
 from ._arrays import is_instance
 from ._capi import Array, Error
-from ._emulator import EmulatedModule, Emulator, Options, read_source
+from ._emulator import EmulatedModule, Emulator, Engine, read_source
+from ._options import Options
 from ._program import Source
 
 if TYPE_CHECKING:
-    from ._jax import EmulatedFunction
+    from . import _jax, _torch_calls
     from ._torch import Backend
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def _is_pytorchs(model: object, args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
+    if "torch" not in sys.modules:
+        return False
+    leaves = sys.modules["torch"].utils._pytree.tree_leaves((args, kwargs))
+    return not importlib.util.find_spec("jax") or any(
+        is_instance(value, "torch", "Tensor") or is_instance(value, "torch.nn", "Module")
+        for value in (model, getattr(model, "__self__", None), *leaves)
+    )
+
+
+def _refuse_emulated(model: object) -> None:
+    if isinstance(model, Emulator):
+        raise Error("this model is emulated already; give the function that fm.emulate took")
+
+
+class EmulatedFunction(Emulator):
+    """A function of the framework whose arrays it is called with."""
+
+    def __init__(
+        self, function: Callable[..., Any], engine: Engine, jax_settings: dict[str, Any]
+    ) -> None:
+        super().__init__(engine)
+        functools.update_wrapper(self, function, updated=())
+        self._function, self._jax_settings = function, jax_settings
+
+    @functools.cached_property
+    def _in_jax(self) -> "_jax.Function":
+        from . import _jax
+
+        return _jax.Function(self._function, self._engine, **self._jax_settings)
+
+    @functools.cached_property
+    def _in_torch(self) -> "_torch_calls.Caller":
+        from . import _torch_calls
+
+        return _torch_calls.Caller(self._function, self)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        if _is_pytorchs(self._function, args, kwargs):
+            return self._in_torch.call(self._function, args, kwargs)
+        results, report = self._in_jax.call(args, kwargs)
+        self.history.append(report)
+        return results
 
 
 @overload
@@ -32,8 +81,9 @@ def emulate(
     *,
     static_argnums: int | Sequence[int] = (),
     static_argnames: str | Sequence[str] = (),
+    weight_argnums: int | Sequence[int] = 0,
     **options: Unpack[Options],
-) -> "EmulatedFunction": ...
+) -> Any: ...
 
 
 def emulate(
@@ -43,29 +93,47 @@ def emulate(
     entry: str = "",
     static_argnums: int | Sequence[int] = (),
     static_argnames: str | Sequence[str] = (),
+    weight_argnums: int | Sequence[int] = 0,
     **options: Unpack[Options],
-) -> "EmulatedModule | EmulatedFunction":
-    """A jittable JAX function, or an `.mlir` file, as a function that rounds and counts.
+) -> Any:
+    """A PyTorch module or function, a JAX function or an `.mlir` file, so that it rounds and counts.
 
-    The options are `format`, `every_step`, `proxy`, `policy`, `counters`, `histogram`, `seed`,
-    `threads` and `cpu`, as for fmt-run. With none, the model runs as written. The result has the
-    last call's counts in `report`, every call's in `history`, and their sum in `total`.
+        half = fm.emulate(model, dtype="f16", compare=True)
+        half(batch)
+        print(half.report)
+
+    `dtype` casts the model, `autocast` runs it under PyTorch's autocast, and `format` rounds every
+    op, even one that the model computes in f32. The rules of `policy` come before each of those.
+    The other options are `via`, `compare`, `explain`, `granularity`, `every_step`, `proxy`,
+    `counters`, `histogram`, `seed`, `threads` and `cpu`. With none, the model runs as written.
+
+    The result has the last call's counts in `report`, every call's in `history`, and their sum in
+    `total`.
     """
+    _refuse_emulated(model)
+    engine = Engine(options)
     if isinstance(model, str | os.PathLike):
-        return EmulatedModule(read_source(model, entry), options)
+        return EmulatedModule(read_source(model, entry), engine)
     if is_instance(model, "torch.nn", "Module"):
-        raise Error("for PyTorch, use torch.compile(model, backend=fm.torch_backend(...))")
-    from ._jax import EmulatedFunction
+        from ._torch_module import EmulatedTorchModule
 
-    numbers = [static_argnums] if isinstance(static_argnums, int) else static_argnums
-    names = [static_argnames] if isinstance(static_argnames, str) else static_argnames
-    return EmulatedFunction(model, numbers, names, options)
+        return EmulatedTorchModule(model, engine)
+    if not callable(model):
+        raise Error(f"expected a module, a function or an .mlir file, but got {type(model)}")
+
+    settings = {
+        "static_argnums": static_argnums,
+        "static_argnames": static_argnames,
+        "weight_argnums": weight_argnums,
+    }
+    lists = {key: [each] if isinstance(each, int | str) else each for key, each in settings.items()}
+    return EmulatedFunction(model, engine, lists)
 
 
 def torch_backend(**options: Unpack[Options]) -> "Backend":
     """A backend for `torch.compile` that emulates the forward and the backward pass.
 
-    It takes the options of `emulate`. Its `report` adds up all that ran since it was made, or
+    It takes the options of `emulate`, but not `dtype` and `autocast`. Its `report` adds up all that ran since it was made, or
     since `history.clear()`.
     """
     from ._torch import Backend
@@ -75,17 +143,14 @@ def torch_backend(**options: Unpack[Options]) -> "Backend":
 
 @_capi.default_floats()
 def capture(
-    model: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]
+    model: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any], has_edges: bool = True
 ) -> tuple[Source, list[Array]]:
     """The module of one call of a JAX or PyTorch model, and its arguments."""
-    if isinstance(model, Emulator):
-        raise Error("this model is emulated already; give the function that fm.emulate took")
-    if is_instance(model, "torch.nn", "Module") or any(
-        is_instance(value, "torch", "Tensor") for value in (*args, *kwargs.values())
-    ):
+    _refuse_emulated(model)
+    if _is_pytorchs(model, args, kwargs):
         from . import _torch
 
-        return _torch.capture(model, args, kwargs)
+        return _torch.capture(model, args, kwargs, has_edges)
     from . import _jax
 
     return _jax.capture(model, args, kwargs)

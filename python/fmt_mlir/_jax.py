@@ -1,10 +1,8 @@
 """The JAX front end."""
 
-import functools
+import contextlib
 import inspect
-import json
 import os
-import warnings
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,9 +17,11 @@ from jaxlib.mlir import ir, passmanager
 from jaxlib.mlir.dialects import stablehlo
 
 from ._arrays import to_jax, to_numpy
-from ._capi import DTYPE_NAMES, Array, EmulationWarning, Error, default_floats
-from ._emulator import Emulator, Options
+from ._capi import DTYPE_NAMES, Array, Error, default_floats
+from ._emulator import Engine, warn
+from ._jax_literals import keep_literals_wide
 from ._program import Program, Source
+from ._report import Report
 
 stablehlo.register_stablehlo_passes()
 # Locations name the lines of the model, and none of this package.
@@ -50,9 +50,8 @@ def _move_empty_slice(op: Any) -> Any:
     return ir.WalkResult.ADVANCE
 
 
-def _lower(jitted: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Source, Any]:
-    """The function as linalg, and the tree of its abstract results."""
-    traced = jitted.trace(*args, **kwargs)
+def _lower(traced: Any, annotate: Callable[[Any], None] = lambda _: None) -> Source:
+    """The function as linalg. `annotate` may add attributes to the module."""
     # The passes run on a copy, because JAX caches its own.
     text = traced.lower(lowering_platforms=("cpu",)).as_text(debug_info=True)
     with mlir.make_ir_context():
@@ -65,15 +64,16 @@ def _lower(jitted: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[So
             module.verify()
         except ir.MLIRError as error:
             raise Error(f"JAX cannot lower {traced.fun_name} to linalg: {error}") from None
+        annotate(module)
         text = module.get_asm(enable_debug_info=True, print_generic_op_form=True)
-    return Source.from_exporter(text, traced.fun_name), traced.out_info
+    return Source.from_exporter(text, traced.fun_name)
 
 
 def capture(
     function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]
 ) -> tuple[Source, list[Array]]:
     """The module of one call, and its arguments."""
-    source, _ = _lower(jax.jit(function, keep_unused=True), args, kwargs)
+    source = _lower(jax.jit(function, keep_unused=True).trace(*args, **kwargs))
     return source, [_read(leaf, jax.typeof(leaf)) for leaf in jax.tree.leaves((args, kwargs))]
 
 
@@ -86,18 +86,49 @@ def _restore(value: Any, abstract: Any) -> Any:
     return _convert_element_type(value, weak_type=True) if abstract.weak_type else value
 
 
-class EmulatedFunction(Emulator):
+def _is_float(abstract: Any) -> bool:
+    return jax.dtypes.issubdtype(abstract.dtype, np.floating)
+
+
+def _mark_arguments(module: Any, weights: Sequence[bool], arrivals: Sequence[Any]) -> None:
+    """Says which arguments are weights, and in which type each arrives if it is a proxy."""
+    [main] = (op for op in module.regions[0].blocks[0] if op.attributes["sym_name"].value == "main")
+    old = main.attributes["arg_attrs"] if "arg_attrs" in main.attributes else [()] * len(weights)
+    marks = []
+    for attributes, is_weight, dtype in zip(old, weights, arrivals, strict=True):
+        mark = {each.name: each.attr for each in attributes}
+        mark["fmt.operand_role"] = ir.StringAttr.get("weight" if is_weight else "activation")
+        if dtype is not None:
+            mark["fmt.arrives"] = ir.TypeAttr.get(mlir.dtype_to_ir_type(dtype))
+        marks.append(ir.DictAttr.get(mark))
+    main.attributes["arg_attrs"] = ir.ArrayAttr.get(marks)
+
+
+def _warn_of_captured_weights(traced: Any, via: str) -> None:
+    for value in traced.jaxpr.consts:
+        if _is_float(value) and value.ndim > 1 and value.dtype != via:
+            warn(
+                f"dtype= casts only the arguments, but {traced.fun_name} also uses a {value.dtype} "
+                f"array of shape {value.shape}, so what meets that runs in {value.dtype} without "
+                "emulation; pass the weights as an argument"
+            )
+            return
+
+
+class Function:
     """A jittable function. It is compiled once for each structure, shape and type of arguments."""
 
     def __init__(
         self,
         function: Callable[..., Any],
+        engine: Engine,
         static_argnums: Sequence[int],
         static_argnames: Sequence[str],
-        options: Options,
+        weight_argnums: Sequence[int],
     ) -> None:
-        super().__init__(options)
-        functools.update_wrapper(self, function, updated=())
+        if engine.port and engine.port.is_autocast:
+            raise Error("autocast= is PyTorch's; for JAX, use dtype=, or a policy for contractions")
+        self._function, self._engine, self._weights = function, engine, weight_argnums
         # As in jax.jit, each of the two implies the other if that is not given.
         if bool(static_argnums) != bool(static_argnames):
             pairs = [
@@ -111,7 +142,7 @@ class EmulatedFunction(Emulator):
             static_argnums = static_argnums or [number for number, _ in pairs]
             static_argnames = static_argnames or [name for _, name in pairs]
         self._static = {*static_argnums, *static_argnames}
-        self._proxies = set(json.loads(self._policy)["document"]["proxy"])
+        self._proxies = set() if engine.port else engine.policy.proxies
         self._earlier_types: dict[Hashable, Sequence[Any]] = {}
         self._jitted = jax.jit(
             function,
@@ -125,18 +156,54 @@ class EmulatedFunction(Emulator):
         for before, now in zip(self._earlier_types.get(structure, types), types, strict=True):
             name = DTYPE_NAMES.get(before.dtype)
             if name in self._proxies and now.dtype != before.dtype and now.dtype in ("f4", "f8"):
-                warnings.warn(
+                warn(
                     f"an argument that was {before.dtype} is now {now.dtype}, which does not stand "
                     f"for the proxy's format; cast it with astype('{before.dtype}') inside the "
-                    "function",
-                    EmulationWarning,
-                    stacklevel=1,
+                    "function"
                 )
                 break
         self._earlier_types[structure] = types
 
+    def _cast(self, leaf: Any) -> Any:
+        """What the function sees of an argument under `dtype=`."""
+        abstract, port = jax.typeof(leaf), self._engine.port
+        # A Python number stays wide, until the function combines it with an array.
+        if not port or not _is_float(abstract) or isinstance(leaf, float):
+            return leaf
+        return jax.ShapeDtypeStruct(abstract.shape, port.via)
+
+    def _is_weight(self, key: int | str, count: int) -> bool:
+        if isinstance(key, int):
+            return key in self._weights or key - count in self._weights
+        names = list(inspect.signature(self._function).parameters)
+        return any(-len(names) <= at < len(names) and names[at] == key for at in self._weights)
+
+    def _prepare(
+        self, given: dict[Any, Any], dynamic: list[dict[Any, Any]]
+    ) -> tuple[Program, list[Any], Any]:
+        port, count = self._engine.port, sum(isinstance(key, int) for key in given)
+        weights, arrivals = [], []
+        for [(key, value)] in map(dict.items, dynamic):
+            given[key] = jax.tree.map(self._cast, value)
+            for abstract in map(jax.typeof, jax.tree.leaves(value)):
+                weights.append(self._is_weight(key, count))
+                arrivals.append(abstract.dtype if _is_float(abstract) else None)
+        args = [given.pop(position) for position in range(count)]
+        with keep_literals_wide(port.via) if port else contextlib.nullcontext():
+            traced = self._jitted.trace(*args, **given)
+        if port:
+            _warn_of_captured_weights(traced, port.via)
+
+        def annotate(module: Any) -> None:
+            _mark_arguments(module, weights, arrivals)
+            if port:
+                module.attributes["fmt.wide_literals"] = ir.UnitAttr.get()
+
+        abstract, tree = jax.tree.flatten(traced.out_info)
+        return self._engine.compile(_lower(traced, annotate)), abstract, tree
+
     @default_floats()
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+    def call(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Any, Report]:
         static, dynamic = [], []
         for key, value in *enumerate(args), *sorted(kwargs.items()):
             from_end = key - len(args) if isinstance(key, int) else key
@@ -150,10 +217,15 @@ class EmulatedFunction(Emulator):
 
         def prepare() -> tuple[Program, list[Any], Any]:
             self._warn_of_lost_proxy(structure, types)
-            source, results = _lower(self._jitted, args, kwargs)
-            abstract, tree = jax.tree.flatten(results)
-            return self._compile(source), abstract, tree
+            return self._prepare(dict(enumerate(args)) | kwargs, dynamic)
 
-        signature = (tuple(static), structure, types, trace_context())
-        program, abstract, tree = self._prepare_once(signature, prepare)
-        return tree.unflatten(map(_restore, to_jax(self._run(program, arguments)), abstract))
+        numbers = tuple(isinstance(leaf, float) for leaf in leaves) if self._engine.port else ()
+        signature = (tuple(static), structure, types, numbers, trace_context())
+        program, abstract, tree = self._engine.prepare_once(signature, prepare)
+        results, report = self._engine.run(program, arguments)
+        expected = None
+        if self._engine.options.get("compare"):
+            leaves = jax.tree.leaves(self._jitted(*args, **kwargs))
+            expected = [_read(leaf, jax.typeof(leaf)) for leaf in leaves]
+        values = tree.unflatten(map(_restore, to_jax(results), abstract))
+        return values, report._judge(results, expected)

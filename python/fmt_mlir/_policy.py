@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from . import _capi
-from ._formats import FormatLike, as_format, name_type, to_json
+from ._formats import to_json
 
 PolicyLike: TypeAlias = "Policy | str | os.PathLike[str] | Mapping[str, Any]"
 
@@ -40,34 +40,3 @@ class Policy:
     def __repr__(self) -> str:
         document = self._resolved["document"]
         return f"<Policy: {len(document['rules'])} rules, proxies {list(document['proxy'])}>"
-
-
-def resolve(
-    format: "FormatLike | None",
-    every_step: bool,
-    proxy: "Mapping[Any, FormatLike] | None",
-    policy: "PolicyLike | None",
-) -> str:
-    """What the four options ask for together, as the C API takes it."""
-    if format is not None and policy is not None:
-        raise _capi.Error(
-            "format= and policy= exclude each other; to give the other ops a format, end the "
-            "policy with a rule that has no match"
-        )
-    if every_step and format is None:
-        raise _capi.Error("every_step= needs format=")
-    if format is None:
-        resolved = Policy(policy)._resolved
-    else:
-        resolved = json.loads(
-            _capi.call("fmtPolicyFromFormat", to_json(as_format(format)), every_step)
-        )
-
-    if isinstance(proxy, str):
-        raise _capi.Error("proxy= maps each type to a format, as in proxy={'f16': 'e6m9b31'}")
-    document = resolved["document"]
-    named = {name_type(type): format for type, format in (proxy or {}).items()}
-    more = Policy(proxy=named).to_dict()["proxy"]
-    if twice := more.keys() & document["proxy"].keys():
-        raise _capi.Error(f"proxy=: {min(twice)} already stands for a format in the policy")
-    return to_json(resolved | {"document": document | {"proxy": document["proxy"] | more}})

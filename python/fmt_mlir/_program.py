@@ -8,14 +8,14 @@ import math
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from . import _cache, _capi
 from ._capi import Array
 from ._formats import grade, to_json
-from ._report import Layout, Report
+from ._report import Layout, Origin, Report
 
 _HEX_BOOLEANS = re.compile(r'dense<"0x([0-9A-F]+)">( : tensor<((?:\d+x)+)i1>)')
 
@@ -27,6 +27,11 @@ class Source:
     text: str
     name: str
     entry: str = ""
+    warnings: tuple[str, ...] = ()
+    """What the exporter has to say."""
+
+    def encode(self) -> bytes:
+        return self.text.encode(errors="surrogateescape")
 
     @staticmethod
     def from_exporter(text: str, name: str) -> "Source":
@@ -46,32 +51,50 @@ class Target:
     cpu: str = "host"
     counters: bool = True
     histogram: bool = False
+    watch: str = "alarm"
+    """As fmtCompileWatched takes it, or `none`."""
 
 
 class Program:
     """Linked machine code. Several threads may run it at once."""
 
-    def __init__(self, code: bytes, name: str, target: Target, started: float) -> None:
+    def __init__(self, code: bytes, source: Source, policy: str, target: Target, started: float) -> None:
+        self._source, self._policy, self._target = source, policy, target
         self._handle = ctypes.c_void_p()
         info = json.loads(_capi.call("fmtProgramLoad", code, len(code), self._handle))
         _capi.destroy_with(self, "fmtProgramDestroy", self._handle)
         self.arguments: list[str] = [port["name"] for port in info["arguments"]]
         self.results: list[str] = [port["name"] for port in info["results"]]
-        self._counts = target.counters
         formats = [grade(to_json(document)) for document in info["formats"]]
-        self.layout = Layout(
-            {name: time.perf_counter() - started}, formats, info["sites"], info["warnings"]
-        )
+        seconds = {source.name: time.perf_counter() - started}
+        self.layout = Layout(seconds, formats, info["sites"], [*source.warnings, *info["warnings"]])
+
+    def explain(self) -> str:
+        """A table of the rule that each op gets."""
+        source, text = self._source, self._source.encode()
+        table = _capi.call("fmtExplain", text, len(text), source.name, source.entry, self._policy)
+        return table.decode(errors="replace")
+
+    @functools.cached_property
+    def _origin_finder(self) -> "Program":
+        target = replace(self._target, histogram=False, watch="origins")
+        return compile(self._source, self._policy, target)
 
     def run(
         self, arguments: Sequence[Array], options: _capi.RunOptions
     ) -> tuple[list[Array], Report]:
         tensors, results = _capi.borrow(arguments), (_capi.Tensor * len(self.results))()
-        started = time.perf_counter()
-        table = _capi.call("fmtProgramRun", self._handle, tensors, len(tensors), options, results)
+        found, started = _capi.Bytes(), time.perf_counter()
+        table = _capi.call(
+            "fmtProgramRunWatched", self._handle, tensors, len(tensors), options, results, found
+        )
         seconds = time.perf_counter() - started
-        counts = self.layout.read_counts(table) if self._counts else None
-        return [_capi.adopt(result) for result in results], Report(self.layout, counts, (seconds,))
+        arrays, listed = [_capi.adopt(result) for result in results], json.loads(found.take())
+        origins = listed and [Origin(**each) for each in listed]
+        counts = self.layout.read_counts(table) if self._target.counters else None
+        if origins is None and counts is not None and self._target.watch == "alarm":
+            origins = self._origin_finder.run(arguments, options)[1].origins
+        return arrays, Report(self.layout, counts, (seconds,), origins)
 
 
 @functools.lru_cache(maxsize=32)
@@ -82,11 +105,11 @@ def compile(source: Source, policy: str, target: Target) -> Program:
     if path:
         # A missing or damaged file is compiled again.
         with contextlib.suppress(OSError, _capi.Error):
-            return Program(_cache.read(path), source.name, target, started)
+            return Program(_cache.read(path), source, policy, target, started)
 
-    text = source.text.encode(errors="surrogateescape")
+    text = source.encode()
     options = _capi.CompileOptions(target.cpu.encode(), target.counters, target.histogram)
-    code = _capi.call("fmtCompile", text, len(text), source.name, source.entry, policy, options)
+    code = _capi.call("fmtCompileWatched", text, len(text), source.name, source.entry, policy, options, target.watch)
     if path:
         _cache.write(path, code)
-    return Program(code, source.name, target, started)
+    return Program(code, source, policy, target, started)

@@ -1,10 +1,16 @@
 """What runs of a model found. The C library renders it, as it does for fmt-run."""
 
+import copy
+import functools
 import html
 import json
+import math
+import operator
 import os
+import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +18,7 @@ import numpy as np
 
 from . import _capi
 from ._capi import Array, Error
+from ._compare import Difference, count_non_finite
 
 if TYPE_CHECKING:
     import pandas
@@ -21,6 +28,10 @@ COUNTS = ("total", "underflow", "subnormal", "overflow", "nan", "inexact")
 _COLUMNS = len(COUNTS) + 1
 # That starts with the zeros and the values that are not finite.
 _FIRST_EXPONENT_COLUMN, _MIN_EXPONENT = _COLUMNS + 2, -160
+_UNUSED = re.compile(
+    "the rule at .* matches |the model has no op that the format applies to"
+    "|the proxy type .* does not occur"
+)
 
 
 def count_losses(counts: dict[str, int]) -> int:
@@ -48,6 +59,17 @@ class Site:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """A place that made infinities from finite values, or NaNs from values that were not NaN."""
+
+    kind: str
+    """`overflow` for a rounding, else `infinity` or `nan`."""
+    name: str
+    location: str
+    count: int
+
+
+@dataclass(frozen=True, eq=False)
 class Layout:
     """The part of a report that all runs of a program share."""
 
@@ -60,6 +82,11 @@ class Layout:
         counts = np.frombuffer(table, np.uint64)
         return counts.reshape(len(self.sites), -1 if self.sites else _COLUMNS)
 
+    def get_unused_warnings(self) -> dict[str, str]:
+        """The warning about each rule or proxy that the program has no use for."""
+        return {found[0]: text for text in self.warnings if (found := _UNUSED.search(text))}
+
+    @functools.lru_cache(maxsize=256)  # noqa: B019 (each step merges the same few again)
     def merge(self, other: "Layout") -> tuple["Layout", list[int]]:
         """The sites of both, with this one's first, and where each of the other's is."""
         formats = {format["document"]["name"]: format for format in self.formats}
@@ -74,7 +101,12 @@ class Layout:
             places.append(rows.get(key, len(sites)))
             if key not in rows:
                 sites.append(site)
-        warnings = list(dict.fromkeys(self.warnings + other.warnings))
+        # A rule is in use if one of the programs uses it.
+        mine, theirs = self.get_unused_warnings(), other.get_unused_warnings()
+        dropped = {*theirs.values(), *mine.values()} - {mine[key] for key in mine.keys() & theirs}
+        warnings = [
+            text for text in dict.fromkeys(self.warnings + other.warnings) if text not in dropped
+        ]
         seconds = other.compile_seconds | self.compile_seconds
         return Layout(seconds, list(formats.values()), sites, warnings), places
 
@@ -92,9 +124,48 @@ class Layout:
 class Report:
     """The counts of one or more runs. Reports can be pickled, and add up with `+` and `sum`."""
 
-    def __init__(self, layout: Layout, counts: Array | None, seconds: tuple[float, ...]) -> None:
-        self._layout, self._counts = layout, counts
+    # A report of an earlier release unpickles without these.
+    _origins: list[Origin] | None = None
+    _difference: Difference | None = None
+    _non_finite: int | None = None
+
+    def __init__(
+        self,
+        layout: Layout,
+        counts: Array | None,
+        seconds: tuple[float, ...],
+        origins: list[Origin] | None = None,
+    ) -> None:
+        self._layout, self._counts, self._origins = layout, counts, origins
         self.run_seconds = seconds
+
+    @classmethod
+    def _of_nothing(cls) -> "Report":
+        """That of a call in which no program ran."""
+        return cls(Layout({}, [], [], []), np.zeros((0, _COLUMNS), np.uint64), (), [])
+
+    @property
+    def error(self) -> float | None:
+        """With `compare=True`, the relative 2-norm over the float results."""
+        return self._difference and self._difference.relative
+
+    @property
+    def origins(self) -> list[Origin]:
+        """In program order, each place that made an infinity or a NaN."""
+        if self._origins is not None:
+            return list(self._origins)
+        self._get_counts()
+        return [Origin(**each) for each in self.to_dict()["origins"]]
+
+    @property
+    def verdict(self) -> str:
+        """Whether the results are usable, the cause if not, and what to try. It fits one screen."""
+        return self._render("verdict")
+
+    @property
+    def details(self) -> str:
+        """All that fmt-run prints."""
+        return self._render("summary")
 
     @property
     def totals(self) -> dict[str, int]:
@@ -117,9 +188,15 @@ class Report:
         return {_MIN_EXPONENT + int(i): bins[i] for i in np.flatnonzero(bins.any(axis=1))}
 
     def worst(self, limit: int = 10) -> list[Site]:
-        """The sites that lose most values."""
-        losing = (site for site in self.sites if site.losses)
-        return sorted(losing, key=lambda site: -site.losses)[:limit]
+        """The sites that lose most values. Causes come first, and those that only see NaNs last."""
+        causes = [(each.name, each.location) for each in self._origins or ()]
+        places = {place: index for index, place in reversed(list(enumerate(causes)))}
+
+        def rank(site: Site) -> tuple[float, int]:
+            place = places.get((site.name, site.location), math.inf)
+            return place if site.counts["overflow"] else math.inf, site.counts["nan"] - site.losses
+
+        return sorted((site for site in self.sites if site.losses), key=rank)[:limit]
 
     @property
     def grade(self) -> str | None:
@@ -157,6 +234,14 @@ class Report:
     def __add__(self, other: "Report") -> "Report":
         if not isinstance(other, Report):
             return NotImplemented
+        total = self._add_counts(other)
+        if self._origins is not None and other._origins is not None:
+            total._origins = _add_origins(self._origins + other._origins)
+        total._difference = _add_known(self._difference, other._difference)
+        total._non_finite = _add_known(self._non_finite, other._non_finite)
+        return total
+
+    def _add_counts(self, other: "Report") -> "Report":
         seconds = self.run_seconds + other.run_seconds
         mine, theirs = self._counts, other._counts
         if mine is not None and theirs is not None and self._layout is other._layout:
@@ -176,7 +261,7 @@ class Report:
         return self if other == 0 else NotImplemented
 
     def __repr__(self) -> str:
-        return self._render("summary")
+        return self.verdict
 
     def _repr_html_(self) -> str:
         # The frame keeps the page's styles and scripts apart from the notebook's.
@@ -184,6 +269,17 @@ class Report:
             '<iframe sandbox="allow-scripts" style="width: 100%; height: 40em; border: 0" '
             f'srcdoc="{html.escape(self._render("html"))}"></iframe>'
         )
+
+    def _judge(self, results: Iterable[Array], expected: Iterable[Array] | None) -> "Report":
+        """This report, with what the results of its run say."""
+        judged = copy.copy(self)
+        if expected is not None:
+            judged._difference = Difference.measure(results, expected)
+            judged._non_finite = judged._difference and judged._difference.non_finite
+        # Only a run that has seen a NaN or made an infinity is worth reading again.
+        elif self._origins != [] or self.totals["nan"]:
+            judged._non_finite = count_non_finite(results)
+        return judged
 
     def _get_counts(self) -> Array:
         if self._counts is None:
@@ -196,6 +292,33 @@ class Report:
             "model": ", ".join(layout.compile_seconds),
             "compile_s": self.compile_seconds,
             "run_s": self.run_seconds,
+            "origins": self._origins and list(map(vars, self._origins)),
+            "error": "inf" if self.error == math.inf else self.error,
+            "non_finite_results": self._non_finite,
+            "python": True,
         }
         table = (None, 0) if counts is None else (counts.ctypes.data, counts.size)
         return _capi.call("fmtReportRender", json.dumps(report), *table, form).decode()
+
+
+def _add_known(left: Any, right: Any) -> Any:
+    return right if left is None else left if right is None else left + right
+
+
+def _add_origins(origins: list[Origin]) -> list[Origin]:
+    counts: Counter[Origin] = Counter()
+    for origin in origins:
+        counts[replace(origin, count=0)] += origin.count
+    return [replace(origin, count=count) for origin, count in counts.items()]
+
+
+def add_up(reports: list[Report]) -> Report:
+    """As `sum`. Reports of one program add up fastest, so those come together first."""
+    programs: dict[Layout, list[Report]] = {}
+    for report in reports:
+        programs.setdefault(report._layout, []).append(report)
+    add = functools.partial(functools.reduce, operator.add)
+    total = add(map(add, programs.values()))
+    if len(programs) > 1 and total._origins:
+        total._origins = _add_origins([each for one in reports for each in one._origins or ()])
+    return total

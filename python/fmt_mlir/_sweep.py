@@ -6,15 +6,15 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, Literal
 
 from ._arrays import to_numpy
 from ._capi import Array, Error
-from ._emulator import EmulatedModule, Options, read_source
+from ._compare import is_float
+from ._emulator import EmulatedModule, Engine, read_source
 from ._formats import Format, FormatLike, as_format
 from ._front_ends import PathLike, capture
+from ._options import Options, resolve
 from ._policy import Policy, PolicyLike
 from ._program import Source
 from ._report import Report, count_losses
@@ -68,19 +68,15 @@ class _Call:
     kwargs: dict[str, Array]
 
     def run(self, options: Options) -> tuple[list[Array], Report]:
-        module = EmulatedModule(self.source, options)
+        # Many points overflow, and each would compile again to look for its origins.
+        module = EmulatedModule(self.source, Engine(options, watch="none"))
         results = module(*self.args, **self.kwargs).values()
-        return [result for result in results if result.dtype.kind not in "biu"], module.report
+        return list(filter(is_float, results)), module.report
 
     def compare(self, expected: list[Array], options: Options) -> tuple[Report, float]:
         actual, report = self.run(options)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            pairs = [
-                (a.astype("f8"), b.astype("f8")) for a, b in zip(actual, expected, strict=True)
-            ]
-            difference = np.linalg.norm([np.linalg.norm(a - b) for a, b in pairs])
-            size = np.linalg.norm([np.linalg.norm(b) for _, b in pairs])
-            return report, float(difference and difference / size)
+        report = report._judge(actual, expected)
+        return report, report.error or 0.0
 
 
 def sweep(
@@ -91,6 +87,7 @@ def sweep(
     format: FormatLike,
     vary: Mapping[str, Iterable[Any]],
     every_step: bool = False,
+    granularity: Literal["op", "primitive"] | None = None,
     policy: Callable[[Format], PolicyLike] | None = None,
     executor: Executor | None = None,
     threads: int = 0,
@@ -109,7 +106,7 @@ def sweep(
     grid = [dict(zip(vary, values, strict=True)) for values in itertools.product(*vary.values())]
     if not vary or not grid:
         raise Error("there is nothing to vary; write, for example, vary={'bias': range(24, 41)}")
-    common = Options(every_step=every_step, threads=threads, seed=seed)
+    common = Options(every_step=every_step, granularity=granularity, threads=threads, seed=seed)
     points = [
         common | (Options(policy=Policy(policy(each))) if policy else Options(format=each))
         for each in (Format(base, **parameters) for parameters in grid)
@@ -122,7 +119,8 @@ def sweep(
         arrays = {name: to_numpy(value) for name, value in named.items()}
         call = _Call(read_source(model), [to_numpy(value) for value in positional], arrays)
     else:
-        call = _Call(*capture(model, positional, named), {})
+        has_edges = any(resolve(point, None).uses_edges for point in points)
+        call = _Call(*capture(model, positional, named, has_edges), {})
 
     run_all: Callable[..., Iterable[Any]] = executor.map if executor else map
     [(expected, _)] = run_all(call.run, [Options(threads=threads)])

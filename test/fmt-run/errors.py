@@ -20,7 +20,7 @@ for width in "fp8", "Float8", "f8":
     fails(*base, "--format", width, saying=["those of that width", "f8E4M3FN", "f8E5M2"])
 fails(*base, "--format=f16", "--format=bf16", saying=["more than once"])
 fails(*base, "--every-step", saying=["needs --format"])
-fails(*base, "--format", "f16", "--policy", "p.yaml", saying=["exclude each other"])
+fails(*base, "--format", "f16", "--granularity", "layer", saying=["primitive"])
 fails(*base, "--proxy", "f16=bf16", "--proxy", "f16=f16", saying=["already stands"])
 fails(*base, "--fail-on", "underflows=0", saying=["'underflow'"])
 fails(*base, "--fail-on", "nan", saying=["as in nan=0"])

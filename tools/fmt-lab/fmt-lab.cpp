@@ -148,9 +148,10 @@ readWorkload(const Flags &flags, const AnyFormat &format) {
     return createStringError("only `sweep` uses --histogram");
 
   if (!flags.valuesFile.empty()) {
-    for (const cl::Option *option : getAddresses(
-             run.inputs, run.roundInputs, run.entry, run.format, run.everyStep,
-             run.proxies, run.policy, flags.scaleArgument, flags.unscaled))
+    for (const cl::Option *option :
+         getAddresses(run.inputs, run.roundInputs, run.entry, run.format,
+                      run.everyStep, run.proxies, run.policy, run.granularity,
+                      flags.scaleArgument, flags.unscaled))
       if (option->getNumOccurrences())
         return createStringError("--" + option->ArgStr +
                                  " goes with --model, not with --values");

@@ -12,6 +12,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Timer.h"
+#include <cmath>
 
 using namespace mlir::fmt;
 using namespace llvm;
@@ -123,6 +124,21 @@ static Expected<RunAccuracy> compareWithF64(const Flags &flags,
   return compareResults(results, *reference, flags.model.seed);
 }
 
+/// Runs the model once more, with a counter at each op.
+static Error findOrigins(const Flags &flags, const Model &model,
+                         ArrayRef<Tensor> inputs, Report &report) {
+  CompileOptions options = flags.model.getCompileOptions();
+  options.histogram = false;
+  options.watch = Watch::Origins;
+  Expected<Program> program = Program::compile(model, options);
+  if (!program)
+    return program.takeError();
+  Expected<RunResult> run = program->run(inputs, flags.model.getRunOptions());
+  if (run)
+    report.origins = std::move(run->origins);
+  return run.takeError();
+}
+
 /// Runs the model, and writes its results.
 static Expected<Report> runModel(const Flags &flags, const Policy &policy) {
   Progress progress;
@@ -155,6 +171,7 @@ static Expected<Report> runModel(const Flags &flags, const Policy &policy) {
   progress.show("Compiling");
   CompileOptions options = flags.model.getCompileOptions();
   options.histogram |= options.counters && !flags.html.empty();
+  options.watch = Watch::Alarm;
   Expected<Program> program = timed(
       timing.compileSeconds, [&] { return Program::compile(*model, options); });
   if (!program)
@@ -176,6 +193,7 @@ static Expected<Report> runModel(const Flags &flags, const Policy &policy) {
     timing.runSeconds.push_back(result->seconds);
     if (run == 0) {
       report->counts = std::move(result->counts);
+      report->origins = std::move(result->origins);
       results = std::move(result->results);
     }
   }
@@ -184,11 +202,25 @@ static Expected<Report> runModel(const Flags &flags, const Policy &policy) {
     if (Error error = writeTensors(flags.output, results))
       return error;
 
+  if (report->counts && !report->origins) {
+    progress.show("Looking for the origins of infinities and NaNs");
+    if (Error error = findOrigins(flags, *model, *inputs, *report))
+      return error;
+  }
+  // An infinity that no op made is a mask.
+  if (!report->counts || !report->getOrigins().empty() ||
+      sumCounts(*report->counts)[Count::NaN])
+    if (Error error =
+            countNonFinite(results).moveInto(report->nonFiniteResults))
+      return error;
   if (flags.compare) {
     progress.show("Running in f64");
     if (Error error = compareWithF64(flags, *written, *inputs, results)
                           .moveInto(report->accuracy))
       return error;
+    // A mask that is infinite in f64 too does no harm.
+    if (std::isfinite(report->getError().value_or(0)))
+      report->nonFiniteResults = 0;
   }
   return report;
 }

@@ -76,7 +76,8 @@ bool fmtFormatDecode(const char *format, const uint64_t *codes, size_t count,
 
 /// Reads a policy file, or `contents` in its place if that is not null. Answers
 /// with a "resolved policy", which is JSON: a `document` that names no file,
-/// and the `locations` of its rules.
+/// the `locations` of its rules, and `uses_edges`, which says whether
+/// `fmt.edge` decides where any rule rounds.
 bool fmtPolicyRead(const char *fileName, const char *contents,
                    FmtBytes *answer);
 
@@ -120,6 +121,18 @@ bool fmtCompile(const char *text, size_t size, const char *name,
                 const char *entry, const char *resolvedPolicy,
                 const FmtCompileOptions *options, FmtBytes *answer);
 
+/// As fmtCompile, for a program that watches for infinities and NaNs. `watch`
+/// is `alarm`, which costs little, or `origins`.
+bool fmtCompileWatched(const char *text, size_t size, const char *name,
+                       const char *entry, const char *resolvedPolicy,
+                       const FmtCompileOptions *options, const char *watch,
+                       FmtBytes *answer);
+
+/// Answers with a table of the rule that each op of a module's text gets.
+bool fmtExplain(const char *text, size_t size, const char *name,
+                const char *entry, const char *resolvedPolicy,
+                FmtBytes *answer);
+
 /// Links what fmtCompile gave. Answers with JSON: `arguments` and `results`,
 /// each with a `name`, `dtype` and `shape`, and `formats` (as documents),
 /// `sites` and `warnings`.
@@ -135,6 +148,13 @@ bool fmtProgramRun(const FmtProgram *program, const FmtTensor *arguments,
                    size_t numArguments, const FmtRunOptions *options,
                    FmtTensor *results, FmtBytes *answer);
 
+/// As fmtProgramRun. If that succeeds, it also sets `*origins` to JSON: a list
+/// as in a report, or null if only a program that watches `origins` can tell.
+bool fmtProgramRunWatched(const FmtProgram *program, const FmtTensor *arguments,
+                          size_t numArguments, const FmtRunOptions *options,
+                          FmtTensor *results, FmtBytes *origins,
+                          FmtBytes *answer);
+
 /// Compiles the rounding of values of the type `dtype`. The result holds their
 /// codes, as i64, or else the rounded values.
 bool fmtRounderCreate(const char *format, const char *dtype, bool codes,
@@ -145,10 +165,11 @@ bool fmtRounderRun(const FmtRounder *rounder, const FmtTensor *values,
                    const FmtRunOptions *options, FmtTensor *result,
                    FmtBytes *answer);
 
-/// Answers with a report in the `form` `json`, `summary` or `html`. `report` is
-/// JSON: `model`, `formats` (as fmtFormatGrade gives them), `sites`,
-/// `warnings`, `compile_s` and `run_s`. `counts` is a table of `numCounts`
-/// numbers in all, or null.
+/// Answers with a report in the `form` `json`, `verdict`, `summary` or `html`.
+/// `report` is JSON: `model`, `formats` (as fmtFormatGrade gives them),
+/// `sites`, `warnings`, `compile_s` and `run_s`. It may have `origins`, `error`
+/// and `non_finite_results`, and `python: true` for advice in Python's terms.
+/// `counts` is a table of `numCounts` numbers in all, or null.
 bool fmtReportRender(const char *report, const uint64_t *counts,
                      size_t numCounts, const char *form, FmtBytes *answer);
 

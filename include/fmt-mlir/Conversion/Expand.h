@@ -5,6 +5,7 @@
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/PatternMatch.h"
 
 namespace mlir::fmt {
 
@@ -26,6 +27,9 @@ void zeroUnwrittenElements(ModuleOp module);
 /// Moves all arithmetic on tensors into the bodies of linalg.generic ops, and
 /// makes contractions use fma.
 LogicalResult moveArithmeticIntoBodies(ModuleOp module);
+
+/// The same for one op, which this may replace.
+LogicalResult moveIntoBody(RewriterBase &rewriter, Operation *op);
 
 /// Replaces `!fmt.float` by its carrier type, and all ops of the dialect by
 /// `arith`, fmt.round and fmt.tally. Needs moveArithmeticIntoBodies first.

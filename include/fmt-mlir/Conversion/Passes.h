@@ -3,10 +3,14 @@
 #ifndef FMT_MLIR_CONVERSION_PASSES_H
 #define FMT_MLIR_CONVERSION_PASSES_H
 
+#include "fmt-mlir/Format/Watch.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::fmt {
+
+/// The rows that fmt-watch added.
+std::vector<WatchInfo> readWatches(ModuleOp module);
 
 #define GEN_PASS_DECL
 #include "fmt-mlir/Conversion/Passes.h.inc"

@@ -23,4 +23,33 @@ def LowerPass : Pass<"fmt-lower", "::mlir::ModuleOp"> {
   }];
 }
 
+def WatchPass : Pass<"fmt-watch", "::mlir::ModuleOp"> {
+  let summary = "Count the infinities and NaNs that ops make";
+  let description = [{
+    Runs after `--fmt-instrument`, and changes no value and no site. It adds
+    rows of counters after those of the sites, and lists them in `fmt.watches`.
+
+    By default there is one row, which stays zero unless an op may have made an
+    infinity or a NaN. With `origins`, each location has a row: what its ops
+    made from operands that had none, and what they gave to other ops. That
+    reads the operands of each sum twice, so a driver runs it only after the
+    alarm.
+
+    ```mlir
+    %y = math.log %x : f32
+    ```
+
+    is followed, in short, by
+
+    ```mlir
+    fmt.tally %y_is_infinite_and_x_is_finite site 0 column 0 : i1
+    fmt.tally %y_is_nan_and_x_is_not site 0 column 1 : i1
+    ```
+  }];
+  let options = [
+    Option<"origins", "origins", "bool", "false",
+           "Count for each location, not only whether there are any">,
+  ];
+}
+
 #endif // FMT_MLIR_CONVERSION_PASSES_TD

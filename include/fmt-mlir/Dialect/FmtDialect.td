@@ -15,6 +15,7 @@ def Fmt_Dialect : Dialect {
     `site` also counts what its rounding did, which is a side effect: no
     rewrite removes, merges or hoists it.
   }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
   let extraClassDeclaration = [{

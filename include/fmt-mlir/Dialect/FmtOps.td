@@ -111,6 +111,31 @@ def Fmt_BitcastOp : Fmt_Op<"bitcast", [Pure]> {
   let hasVerifier = 1;
 }
 
+def Fmt_EdgeOp : Op<Fmt_Dialect, "edge", [Pure, SameOperandsAndResultShape]> {
+  let summary = "Marks a tensor that the model's framework stores";
+  let description = [{
+    An exporter splits an op such as `layer_norm` into many. This marks what the
+    framework takes or gives as a whole, which is where `inputs` and `result`
+    round at the granularity `op`. An edge of an argument is that argument.
+
+    With `as`, the framework stores the values in that type, although the IR
+    computes them in a wider one. They are rounded to it or, if it is a proxy,
+    to the proxy's format. They are then converted to the result's type.
+
+    ```mlir
+    %y = fmt.edge %x : tensor<8xf32> to tensor<8xf32>
+    %w = fmt.edge %arg0 as f16 : tensor<8xf64> to tensor<8xf32>
+    ```
+  }];
+  let arguments = (ins Fmt_FloatLike:$input,
+                       OptionalAttr<TypeAttrOf<Fmt_BuiltinFloat>>:$stored);
+  let results = (outs Fmt_FloatLike:$result);
+  let assemblyFormat = [{
+    $input (`as` $stored^)? attr-dict `:` type($input) `to` type($result)
+  }];
+  let hasVerifier = 1;
+}
+
 //===----------------------------------------------------------------------===//
 // Arithmetic
 //===----------------------------------------------------------------------===//

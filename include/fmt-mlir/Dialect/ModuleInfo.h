@@ -27,6 +27,22 @@ inline constexpr llvm::StringLiteral kAddedResultsAttrName =
 /// Argument or result attribute: the signless integers were unsigned.
 inline constexpr llvm::StringLiteral kUnsignedAttrName = "fmt.unsigned";
 
+/// Argument attribute: `weight`, `activation` or `gradient`.
+inline constexpr llvm::StringLiteral kOperandRoleAttrName = "fmt.operand_role";
+
+/// Attribute of an argument that has a proxy type: the float type in which its
+/// values arrive, instead of the carrier.
+inline constexpr llvm::StringLiteral kArrivesAttrName = "fmt.arrives";
+
+/// Unit attribute of a module whose exporter kept Python's numbers out of the
+/// proxy types, so that none has overflowed there.
+inline constexpr llvm::StringLiteral kWideLiteralsAttrName =
+    "fmt.wide_literals";
+
+/// Module attribute: an array with one dictionary for each row of counters that
+/// fmt-watch added after the sites'.
+inline constexpr llvm::StringLiteral kWatchesAttrName = "fmt.watches";
+
 /// Attributes of an `scf.for` that stands for one op, with the loops inside it.
 /// The op is a reduction, or it only moves and chooses values.
 inline constexpr llvm::StringLiteral kReductionAttrName = "fmt.reduction";
@@ -51,6 +67,9 @@ FailureOr<func::FuncOp> getEntryFunction(ModuleOp module);
 
 /// The number of sites, which is 0 before fmt-instrument.
 int64_t getNumSites(ModuleOp module);
+
+/// The rows of counters: one for each site, and then those of fmt-watch.
+int64_t getNumCounterRows(ModuleOp module);
 
 } // namespace mlir::fmt
 

@@ -22,6 +22,9 @@ runInF64(const Model &model, llvm::ArrayRef<Tensor> arguments,
 llvm::Expected<std::vector<double>>
 concatenate(llvm::ArrayRef<NamedTensor> tensors);
 
+/// How many elements of `tensors` are infinite or NaN.
+llvm::Expected<uint64_t> countNonFinite(llvm::ArrayRef<NamedTensor> tensors);
+
 /// Fails unless the tensors of two runs have the same shapes.
 llvm::Error checkSameShapes(llvm::ArrayRef<NamedTensor> actual,
                             llvm::ArrayRef<NamedTensor> reference);

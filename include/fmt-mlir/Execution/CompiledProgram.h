@@ -7,6 +7,7 @@
 #include "fmt-mlir/Execution/Signature.h"
 #include "fmt-mlir/Format/BlockFormat.h"
 #include "fmt-mlir/Format/SiteInfo.h"
+#include "fmt-mlir/Format/Watch.h"
 
 namespace mlir::fmt {
 
@@ -20,6 +21,9 @@ struct ProgramInfo {
   std::vector<AnyFormat> formats;
   /// What the compiler had to say, each as `file:line:column: warning: text`.
   std::vector<std::string> warnings;
+  /// The rows of counters after those of the sites.
+  Watch watch = Watch::None;
+  std::vector<WatchInfo> watches = {};
 };
 
 /// All that it takes to run a model and to report on it, without MLIR.

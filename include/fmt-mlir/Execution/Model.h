@@ -24,6 +24,9 @@ struct CompileOptions {
   std::string symbol = {};
   /// Lets RunOptions raise the bias. It needs Model::canShiftBias.
   bool shiftBias = false;
+  /// What a run tells of infinities and NaNs. It needs counters, and a model
+  /// from Model::emulate.
+  Watch watch = Watch::None;
 };
 
 /// An imported model. It never changes, so one can be emulated in many ways.

@@ -54,6 +54,7 @@ struct ModelFlags {
   llvm::cl::opt<bool> everyStep;
   llvm::cl::list<std::string> proxies;
   llvm::cl::opt<std::string> policy;
+  llvm::cl::opt<std::string> granularity;
   llvm::cl::opt<bool> histogram;
   llvm::cl::opt<bool> noCounters;
   llvm::cl::opt<std::string> cpu;

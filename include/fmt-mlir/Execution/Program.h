@@ -32,6 +32,8 @@ struct RunResult {
   /// One for each site, unless the program was compiled without counters.
   std::optional<std::vector<SiteCounts>> counts;
   double seconds = 0;
+  /// Unknown if the program watches nothing, or its alarm has sounded.
+  std::optional<std::vector<NonFiniteOrigin>> origins;
 };
 
 /// Copies share their machine code.

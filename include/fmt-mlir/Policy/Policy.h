@@ -4,6 +4,7 @@
 #define FMT_MLIR_POLICY_POLICY_H
 
 #include "fmt-mlir/Format/BlockFormat.h"
+#include "fmt-mlir/Format/Scope.h"
 #include "fmt-mlir/Policy/Accumulator.h"
 #include "llvm/ADT/SmallVector.h"
 #include <vector>
@@ -20,20 +21,62 @@ enum class OpClass : uint8_t {
 };
 llvm::ArrayRef<llvm::StringLiteral> getKeywords(OpClass);
 
-/// Selects ops. A field that is empty selects all of them.
+/// What an operand is to the model.
+enum class OperandRole : uint8_t { Weight, Activation, Gradient };
+llvm::ArrayRef<llvm::StringLiteral> getKeywords(OperandRole);
+
+/// Where `inputs` and `result` round, in a model that marks the edges of its
+/// framework's ops.
+enum class Granularity : uint8_t { Op, Primitive };
+llvm::ArrayRef<llvm::StringLiteral> getKeywords(Granularity);
+
+/// All that a rule can ask about an op.
+struct OpInfo {
+  OpClass opClass = OpClass::Elementwise;
+  /// Its name, and any other that it also goes by.
+  llvm::SmallVector<std::string, 1> names;
+  std::string file;
+  unsigned line = 0;
+  /// The path of its module. A weight has those of its users too.
+  llvm::SmallVector<std::string, 1> modules;
+  /// The classes of the modules around it.
+  llvm::SmallVector<std::string, 0> classes;
+  Direction pass = Direction::Forward;
+
+  /// What follows from an op's name alone.
+  static OpInfo get(OpClass opClass, llvm::StringRef name,
+                    llvm::StringRef file);
+};
+
+/// A glob for a file, and a line in it.
+struct SourceLine {
+  std::string file;
+  unsigned line = 0;
+};
+
+/// Selects ops. A field that is empty selects all of them, and a list those
+/// that any of its items does.
 struct Match {
   llvm::SmallVector<OpClass> ops;
   /// Globs for the op's location name and for its source file.
   std::string name;
   std::string file;
+  /// Globs for the path and for the class of a module around the op.
+  std::vector<std::string> modules = {};
+  std::vector<std::string> classes = {};
+  std::vector<SourceLine> lines = {};
+  std::optional<Direction> pass = {};
 
+  bool matches(const OpInfo &op) const;
   bool matches(OpClass opClass, llvm::StringRef opName,
-               llvm::StringRef opFile) const;
+               llvm::StringRef opFile) const {
+    return matches(OpInfo::get(opClass, opName, opFile));
+  }
 };
 
 struct Rule {
   Match match;
-  /// None, one for all operands, or one for each operand.
+  /// None, one for all operands, or one for each operand that is rounded.
   std::vector<AnyFormat> inputs;
   std::optional<Format> compute;
   std::optional<Accumulator> accumulate;
@@ -42,17 +85,29 @@ struct Rule {
   /// from a policy file.
   std::string location;
 
+  /// If not empty, the positions in `inputs` of the formats: one for each
+  /// operand, or with `inputsByRole` for each OperandRole.
+  llvm::SmallVector<std::optional<unsigned>, 0> inputSlots = {};
+  bool inputsByRole = false;
+  /// Whether the op rounds nothing and gives f32, even under a proxy.
+  bool keep = false;
+
   /// Whether the rule names no format, and so leaves its ops alone.
   bool empty() const {
     return inputs.empty() && !compute && !accumulate && !result;
   }
 
   /// The format of the input numbered `index`, or null if the rule has none.
-  const AnyFormat *getInput(size_t index) const {
-    if (inputs.size() == 1)
-      return &inputs.front();
-    return index < inputs.size() ? &inputs[index] : nullptr;
-  }
+  /// Formats that are chosen by role count in the order of the file.
+  const AnyFormat *getInput(size_t index) const;
+  const AnyFormat *getInput(size_t index, OperandRole role) const;
+
+  /// How many operands the rule lists formats for, or 0 if it takes any number.
+  size_t getNumListedInputs() const;
+
+  /// Whether `inputs` and `result` apply to a primitive of this class that is
+  /// only a part of one of its framework's ops.
+  bool reachesInside(OpClass opClass) const;
 };
 
 /// What a proxy's arguments and results are at the entry function.
@@ -78,6 +133,7 @@ struct Policy {
   std::vector<Proxy> proxies;
   std::vector<Rule> rules;
   std::string notes;
+  Granularity granularity = Granularity::Op;
 
   /// `inputs` and `result` in `format` for every op. A block format applies to
   /// the inputs of contractions only.
@@ -88,8 +144,17 @@ struct Policy {
   static Policy getEveryStep(const AnyFormat &format);
 
   /// The first rule that matches, as a pointer into `rules`, or null.
+  const Rule *lookup(const OpInfo &op) const;
   const Rule *lookup(OpClass opClass, llvm::StringRef opName,
-                     llvm::StringRef opFile) const;
+                     llvm::StringRef opFile) const {
+    return lookup(OpInfo::get(opClass, opName, opFile));
+  }
+
+  /// Adds a last rule that gives `format` to the ops that no other rule takes.
+  void addFormat(const AnyFormat &format, bool everyStep);
+
+  /// Whether the edges of a framework's ops decide where any rule rounds.
+  bool usesEdges() const;
 };
 
 /// Reads a YAML or JSON policy file.

@@ -10,6 +10,7 @@
 #include "fmt-mlir/Format/BlockFormat.h"
 #include "fmt-mlir/Format/Counts.h"
 #include "fmt-mlir/Format/SiteInfo.h"
+#include "fmt-mlir/Format/Watch.h"
 #include "fmt-mlir/Report/Accuracy.h"
 #include <vector>
 
@@ -60,6 +61,21 @@ struct Report {
   std::optional<RunAccuracy> accuracy;
   std::vector<std::string> warnings;
   Timing timing;
+  /// In program order, if they were looked for.
+  std::optional<std::vector<NonFiniteOrigin>> origins = {};
+  /// How many elements of the results are infinite or NaN, if that was counted.
+  /// Those that are so in a reference run are left out.
+  std::optional<uint64_t> nonFiniteResults = {};
+  /// The relative 2-norm against the model as written, if that ran too.
+  std::optional<double> error = {};
+  /// Whether advice names Python's keywords, and not fmt-run's flags.
+  bool isForPython = false;
+
+  /// `error`, or else that against f64.
+  std::optional<double> getError() const;
+
+  /// `origins`, or else the sites whose overflows are not finite.
+  std::vector<NonFiniteOrigin> getOrigins() const;
 
   /// The worst grade among the formats, if there are any. A run compares no
   /// matrix unit with a device, so with one it is B at best.
@@ -89,7 +105,9 @@ struct LineCounts {
   std::vector<size_t> sites;
 };
 
-/// Both put the most losses first, and need a report with counts.
+/// Both need a report with counts. Causes come before symptoms: the overflows
+/// among `origins` in their order, then the most values lost, and last the
+/// places that only see NaNs.
 std::vector<size_t> rankSites(const Report &report);
 std::vector<LineCounts> rankLines(const Report &report);
 
@@ -98,6 +116,9 @@ llvm::json::Value toJSON(const GradedFormat &format);
 llvm::json::Value toJSON(llvm::ArrayRef<Setting> settings);
 llvm::json::Value toJSON(const SiteInfo &site);
 bool fromJSON(const llvm::json::Value &value, SiteInfo &site,
+              llvm::json::Path path);
+llvm::json::Value toJSON(const NonFiniteOrigin &origin);
+bool fromJSON(const llvm::json::Value &value, NonFiniteOrigin &origin,
               llvm::json::Path path);
 llvm::json::Value toJSON(const Report &report);
 
@@ -118,7 +139,10 @@ void printAccumulator(llvm::raw_ostream &os, llvm::ArrayRef<Setting> settings);
 void printCounts(llvm::raw_ostream &os, const Report &report,
                  size_t limit = 10);
 
-/// Prints the formats, the counts, the errors and the timing.
+/// Prints the verdict on one screen, with the formats and the totals.
+void printVerdict(llvm::raw_ostream &os, const Report &report);
+
+/// Prints the verdict, the formats, the counts, the errors and the timing.
 void printSummary(llvm::raw_ostream &os, const Report &report,
                   size_t limit = 10);
 

@@ -56,8 +56,10 @@ def EmulatePass : EmulationPass<"fmt-emulate"> {
     Option<"everyStep", "every-step", "bool", "false",
            "Also compute and accumulate in that format">,
     Option<"policy", "policy", "std::string", "",
-           "A policy file, instead of a format">,
+           "A policy file, whose rules come before the format">,
     ExplainOption,
+    Option<"granularity", "granularity", "std::string", "",
+           "Where the format rounds in a model that has edges: op or primitive">,
   ];
 }
 

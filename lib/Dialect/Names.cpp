@@ -1,6 +1,6 @@
 //===- Names.cpp - What users call the parts of a model -------------------===//
 
-#include "fmt-mlir/Transforms/Names.h"
+#include "fmt-mlir/Dialect/Names.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,7 +1,7 @@
 //===- Names.h - What users call the parts of a model -----------*- C++ -*-===//
 
-#ifndef FMT_MLIR_TRANSFORMS_NAMES_H
-#define FMT_MLIR_TRANSFORMS_NAMES_H
+#ifndef FMT_MLIR_DIALECT_NAMES_H
+#define FMT_MLIR_DIALECT_NAMES_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include <string>
@@ -25,4 +25,4 @@ std::string getResultName(func::FuncOp function, unsigned index);
 
 } // namespace mlir::fmt
 
-#endif // FMT_MLIR_TRANSFORMS_NAMES_H
+#endif // FMT_MLIR_DIALECT_NAMES_H

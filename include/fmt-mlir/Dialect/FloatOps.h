@@ -1,0 +1,24 @@
+//===- FloatOps.h - What an op does with floats -----------------*- C++ -*-===//
+
+#ifndef FMT_MLIR_DIALECT_FLOATOPS_H
+#define FMT_MLIR_DIALECT_FLOATOPS_H
+
+#include "mlir/IR/Operation.h"
+
+namespace mlir::fmt {
+
+/// Whether `test` holds for `root` or an op in it.
+bool anyOp(Operation *root, function_ref<bool(Operation *)> test);
+
+/// Whether the elements of `type` are builtin floats or `!fmt.float`.
+bool hasFloats(Type type);
+
+/// Whether each float that `op` gives is an operand's, apart from its sign.
+bool onlyChooses(Operation *op);
+
+/// Whether `op` itself is arithmetic that can give a new float.
+bool computesFloat(Operation *op);
+
+} // namespace mlir::fmt
+
+#endif // FMT_MLIR_DIALECT_FLOATOPS_H

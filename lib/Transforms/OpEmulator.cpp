@@ -1,0 +1,346 @@
+//===- OpEmulator.cpp - Applies a rule to one model op --------------------===//
+
+#include "OpEmulator.h"
+
+#include "Accumulate.h"
+#include "Blocks.h"
+#include "Proxies.h"
+#include "Scalars.h"
+#include "fmt-mlir/Dialect/ModuleInfo.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::fmt;
+
+using Uses = SmallVector<OpOperand *, 1>;
+
+static Uses getUses(Value value) {
+  return Uses(llvm::make_pointer_range(value.getUses()));
+}
+
+static void setUses(ArrayRef<OpOperand *> uses, Value value) {
+  for (OpOperand *use : uses)
+    use->set(value);
+}
+
+/// Whether an earlier run has put `format` between a value and its `uses`.
+static bool areRounded(ArrayRef<OpOperand *> uses, const AnyFormat &format) {
+  const auto *plain = std::get_if<Format>(&format);
+  return !uses.empty() && llvm::all_of(uses, [&](OpOperand *use) {
+    if (!plain)
+      return use->getOwner()->hasAttr(kEmulatedAttrName);
+    auto quantize = dyn_cast<QuantizeOp>(use->getOwner());
+    return quantize && plain->spec.hasValuesOf(quantize.getFormat().getSpec());
+  });
+}
+
+static const Rule &getRule(const ModelOp &model) {
+  static const Rule noRule;
+  return model.rule ? *model.rule : noRule;
+}
+
+OpEmulator::OpEmulator(const ModelOp &model, const ProxyUse &proxy,
+                       EmulationState &state)
+    : model(model), rule(getRule(model)), proxy(proxy), state(state),
+      op(model.op), next(op->getNextNode()),
+      rounder(model.loc, model.opClass, state.warned) {}
+
+/// Applies `result` and then `stored`, which may be null, and gives the type
+/// `element` that the `uses` expect.
+FailureOr<Value> OpEmulator::roundResult(Value value, Type element,
+                                         FormatAttr stored,
+                                         ArrayRef<OpOperand *> uses) {
+  FailureOr<Value> rounded = value;
+  if (model.result && hasFloats(element) && !areRounded(uses, *model.result))
+    rounded = rounder.round(value, *model.result, "result");
+  if (failed(rounded))
+    return failure();
+  if (const auto *format = std::get_if<Format>(model.result))
+    rounder.checkFits(rounder.getAttr(*format), element);
+  if (stored && !rule.keep)
+    rounded = rounder.convert(*rounded, FmtFloatType::get(stored));
+  return rounder.convert(*rounded,
+                         state.hasCarriers ? getCarrier(element) : element);
+}
+
+//===----------------------------------------------------------------------===//
+// Ports, edges and constants
+//===----------------------------------------------------------------------===//
+
+/// Gives `edge` the rounded `value`, so that it only marks.
+LogicalResult OpEmulator::roundAtEdge(EdgeOp edge, Value value) {
+  Type element = getElementTypeOrSelf(edge.getType());
+  Type stored = edge.getStored().value_or(nullptr);
+  FormatAttr format = proxy.formats.front();
+  rounder.setStoredType(stored);
+  FailureOr<Value> rounded = roundResult(
+      value, stored && !format && !rule.keep ? stored : element, format);
+  if (failed(rounded))
+    return failure();
+  edge.getInputMutable().set(rounder.convert(*rounded, element));
+  edge.removeStoredAttr();
+  edge->removeAttr(kPromiseAttrName);
+  return success();
+}
+
+LogicalResult OpEmulator::emulateEdge() {
+  rounder.setInsertionPoint(op);
+  return roundAtEdge(cast<EdgeOp>(op), op->getOperand(0));
+}
+
+LogicalResult OpEmulator::emulateArgument(Operation *first) {
+  auto argument = cast<BlockArgument>(model.value);
+  Type element = getElementTypeOrSelf(argument);
+  Uses uses = getUses(argument);
+  EdgeOp edge = getEdgeOf(argument);
+  rounder.setInsertionPoint(first);
+  Value opened = openArgument(rounder, argument);
+  if (edge)
+    return roundAtEdge(edge, opened);
+  FailureOr<Value> rounded =
+      roundResult(opened, element, proxy.formats.front(), uses);
+  if (succeeded(rounded))
+    setUses(uses, *rounded);
+  return rounded;
+}
+
+void OpEmulator::replaceConstant(Value replacement) {
+  bool ownsRegions = !isControlFlow(op);
+  Value(model.value).replaceUsesWithIf(replacement, [&](OpOperand &use) {
+    return use.getOwner() == op ||
+           (ownsRegions && op->isAncestor(use.getOwner()));
+  });
+}
+
+LogicalResult OpEmulator::emulateConstant() {
+  auto constant = model.value.getDefiningOp<arith::ConstantOp>();
+  Type element = getElementTypeOrSelf(constant.getType());
+  FormatAttr own = proxy.formats.front();
+  if (own) {
+    checkProxyConstant(model.loc, constant);
+    rounder.setStoredType(getElementTypeOrSelf(constant.getValue().getType()));
+  }
+  const auto *plain = std::get_if<Format>(model.result);
+  FormatAttr format = plain ? rounder.getAttr(*plain) : own;
+  // Users share a rounding, but each forms its own blocks.
+  bool isShared = !rule.keep && (plain || !model.result);
+  if (isShared)
+    rounder.checkConstant(constant, format);
+
+  Value &rounded = state.constants[{constant, isShared ? format : nullptr}];
+  if (!rounded || !isShared) {
+    rounder.setInsertionPointAfter(constant);
+    FailureOr<Value> value =
+        roundResult(openConstant(rounder, constant), element, own);
+    if (failed(value))
+      return failure();
+    rounded = *value;
+  }
+  replaceConstant(rounded);
+  return success();
+}
+
+void OpEmulator::emulateWideMask(FormatAttr format, Type type) {
+  Value constant = model.value;
+  Sources sources(constant);
+  rounder.setStoredType(type);
+  rounder.setInsertionPointAfterValue(constant);
+  replaceConstant(
+      rounder.convert(sources.areNonFiniteConstants()
+                          ? rounder.round(constant, format, "result")
+                          : rounder.clampMasks(constant, sources, format),
+                      getElementTypeOrSelf(constant)));
+}
+
+LogicalResult OpEmulator::emulateReturn() {
+  OpOperand &returned = op->getOpOperand(model.index);
+  FormatAttr stored = proxy.formats.front();
+  Type element =
+      stored ? FmtFloatType::get(stored) : getElementTypeOrSelf(returned.get());
+  rounder.setInsertionPoint(op);
+  FailureOr<Value> value = returned.get();
+  if (!model.inputs.empty() && model.inputs.front())
+    value = rounder.round(*value, *model.inputs.front(), "inputs");
+  if (succeeded(value) && model.result)
+    value = rounder.round(*value, *model.result, "result");
+  if (failed(value))
+    return failure();
+  closeResult(rounder, returned, *value, element);
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Other ops
+//===----------------------------------------------------------------------===//
+
+/// Adds to `scales` those that a matrix unit leaves to be applied to its sum.
+LogicalResult OpEmulator::roundInputs(SmallVectorImpl<Value> &scales) {
+  if (size_t listed = rule.getNumListedInputs();
+      listed && model.inputs.size() > listed)
+    return rounder.emitError()
+           << "this op has " << model.inputs.size()
+           << " float inputs, but the rule at " << rule.location << " lists "
+           << listed << " formats; give one format, or one for each input";
+
+  rounder.setInsertionPoint(op);
+  for (auto [uses, format] : llvm::zip(getInputs(op), model.inputs)) {
+    if (!format)
+      continue;
+    Value input = uses.front()->get(), rounded;
+    if (const auto *plain = std::get_if<Format>(format)) {
+      rounded = rounder.round(input, rounder.getAttr(*plain), "inputs");
+    } else {
+      const auto &blockFormat = std::get<BlockFormat>(*format);
+      FailureOr<Blocks> blocks = formBlocks(
+          rounder, input, blockFormat, "inputs",
+          model.opClass == OpClass::Contraction ? getBlockDim(*uses.front())
+                                                : std::nullopt);
+      if (failed(blocks))
+        return failure();
+      rounded = blocks->values;
+      if (blocks->elements && rule.accumulate &&
+          takesElements(*rule.accumulate, op, *uses.front())) {
+        rounded = blocks->elements;
+        scales.push_back(blocks->scale);
+      }
+      op->setAttr(kEmulatedAttrName, rounder.getUnitAttr());
+    }
+    setUses(uses,
+            rounder.convert(rounded, getElementTypeOrSelf(input), "inputs"));
+  }
+  return success();
+}
+
+/// Whether the op's own type is the format of its `result`, and so would lose
+/// values before the site can count them. In f32 the op gives the same bits,
+/// except that a sum is rounded once, as the frameworks do.
+bool OpEmulator::hidesLosses() const {
+  const auto *format = std::get_if<Format>(model.result);
+  auto type = op->getNumResults() == 1
+                  ? dyn_cast<FloatType>(getElementTypeOrSelf(op->getResult(0)))
+                  : nullptr;
+  if (!format || !type || type.getWidth() >= 32 || rule.compute ||
+      rule.accumulate ||
+      FloatSpec::get(type.getFloatSemantics()) != format->spec)
+    return false;
+  if (matchSum(op))
+    return true;
+  Operation *last = op;
+  if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
+    if (structured.getNumReductionLoops() != 0 ||
+        !llvm::hasSingleElement(structured.getBlock()->without_terminator()))
+      return false;
+    last = &structured.getBlock()->front();
+  }
+  if (auto cast = dyn_cast<arith::TruncFOp>(last))
+    return !cast.getRoundingmode() &&
+           getElementTypeOrSelf(cast.getIn()).isF32();
+  return computesFloat(last) &&
+         !isa<arith::SIToFPOp, arith::UIToFPOp, math::FmaOp>(last);
+}
+
+FailureOr<SmallVector<Value>> OpEmulator::computeFunction() {
+  bool hasProxy = proxy.computes;
+  FormatAttr format =
+      rule.compute ? rounder.getAttr(*rule.compute) : proxy.formats.front();
+  if (rule.keep)
+    format = nullptr;
+  bool readsNarrowBits = anyOp(op, [](Operation *step) {
+    return isa<arith::BitcastOp>(step) &&
+           !step->getOperand(0).getType().isInteger(64) &&
+           !step->getResult(0).getType().isInteger(64);
+  });
+  if (hasProxy && readsNarrowBits)
+    return rounder.emitError()
+           << "this function depends on the bits of its type, so that cannot "
+              "be a proxy; cast its operands to another type first";
+  op->walk([&](arith::ConstantOp constant) {
+    if (getFormatOf(constant.getType()))
+      checkProxyConstant(model.loc, constant);
+  });
+  if (format || hasProxy) {
+    op = generalize(op);
+    op->setAttr(kEmulatedAttrName, rounder.getUnitAttr());
+  }
+  if ((format || hasProxy) && !readsNarrowBits)
+    widenTypes(rounder, op, [&](Type type) -> Type {
+      return hasFloats(type) ? rounder.getF64Type() : type;
+    });
+
+  SmallVector<Value> scales, results(op->getResults());
+  if (failed(roundInputs(scales)) ||
+      failed(rewriteScalars(rounder, op, results)))
+    return failure();
+  op->removeAttr(kPromiseAttrName);
+  rounder.setInsertionPoint(next);
+  if (format && hasFloats(results.front().getType()))
+    results.front() = rounder.round(results.front(), format, "compute");
+  return results;
+}
+
+FailureOr<SmallVector<Value>> OpEmulator::computeSteps() {
+  SmallVector<Operation *> accumulating = getAccumulatingOps(op);
+  bool accumulates = rule.accumulate && !accumulating.empty();
+  bool widens = !proxy.computes && hidesLosses();
+  // A proxy's sums run in its carrier, unless the rule says otherwise.
+  if (!rule.compute || accumulates)
+    for (Operation *step : accumulating)
+      setTarget(step, nullptr, "");
+  bool rewrites = proxy.computes || widens || accumulates || holdsTarget(op);
+  if (rewrites) {
+    op = generalize(op);
+    op->setAttr(kEmulatedAttrName, rounder.getUnitAttr());
+  }
+  if (proxy.computes)
+    widenTypes(rounder, op, getCarrier);
+  if (widens)
+    widenTypes(rounder, op, [&](Type type) -> Type {
+      return isa<FloatType>(type) && type.getIntOrFloatBitWidth() < 32
+                 ? rounder.getF32Type()
+                 : type;
+    });
+
+  SmallVector<Value> scales;
+  if (failed(roundInputs(scales)))
+    return failure();
+  if (accumulates || llvm::any_of(accumulating, hasTarget)) {
+    FailureOr<Operation *> ordered = accumulate(rounder, op, model, scales);
+    if (failed(ordered))
+      return failure();
+    op = *ordered;
+  }
+
+  op->removeAttr(kPromiseAttrName);
+  SmallVector<Value> results(op->getResults());
+  if (rewrites && failed(rewriteScalars(rounder, op, results)))
+    return failure();
+  return results;
+}
+
+LogicalResult OpEmulator::emulateOp() {
+  if (!proxy.computes && rule.empty())
+    return success();
+  SmallVector<Uses> uses = llvm::map_to_vector(op->getResults(), getUses);
+  SmallVector<Type> types(op->getResultTypes());
+  bool isStructured = isa<linalg::LinalgOp>(op);
+  FailureOr<SmallVector<Value>> results =
+      isFunction(op) ? computeFunction() : computeSteps();
+  if (failed(results))
+    return failure();
+
+  rounder.setInsertionPoint(next);
+  for (auto [result, type, stored, resultUses] :
+       llvm::zip(*results, types, proxy.formats, uses)) {
+    // An op that only moves a kept value passes it on.
+    FailureOr<Value> rounded =
+        roundResult(result, getElementTypeOrSelf(type),
+                    proxy.computes ? stored : nullptr, resultUses);
+    if (failed(rounded))
+      return failure();
+    setUses(resultUses, *rounded);
+  }
+  if (proxy.computes && isStructured && !state.hasCarriers)
+    absorbConversions(rounder, cast<linalg::GenericOp>(op));
+  return success();
+}

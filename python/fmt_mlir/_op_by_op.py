@@ -1,0 +1,185 @@
+"""Emulates code that Dynamo cannot capture, one PyTorch call at a time."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol
+from unittest import mock
+
+import torch
+from torch.overrides import TorchFunctionMode
+from torch.utils import checkpoint
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves, tree_map
+
+from ._eager_ops import aten, is_float, only_moves
+from ._emulator import warn
+from ._stand_ins import get_carrier, get_link, link, make_stand_in
+
+# These work on a tensor's values or history, without an op that shows it.
+_ON_CARRIERS = {
+    *("tolist", "numpy", "__array__", "__repr__", "__format__", "__deepcopy__", "__reduce_ex__"),
+    *("backward", "grad", "register_hook", "retain_grad"),
+}
+_ON_BOTH = ("requires_grad_", "requires_grad", "detach_")
+_EXACT_FACTORIES = (
+    *(aten.empty, aten.empty_like, aten.empty_strided, aten.new_empty, aten.zero_),
+    *(aten.zeros, aten.zeros_like, aten.new_zeros, aten.ones, aten.ones_like, aten.new_ones),
+)
+
+
+class Host(Protocol):
+    """The call that the ops are part of."""
+
+    proxy: torch.dtype | None
+    carrier: torch.dtype | None
+    has_rules: bool
+
+    def run_op(self, op: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+        """Compiles and runs one call."""
+
+
+class _Computes(Exception):
+    """Ends a call at its first op that needs emulation."""
+
+
+class _Spy(TorchDispatchMode):  # type: ignore[misc]
+    """Lets those ATen ops run that give the same in any format."""
+
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self._host = host
+        self.reads_proxy = self.leaves_proxy = False
+
+    def _needs_emulation(self, op: Any, tensors: list[Any], dtype: Any) -> bool:
+        proxy, packet = self._host.proxy, op.overloadpacket
+        reads_proxy = any(each.dtype == proxy for each in tensors)
+        has_proxy = reads_proxy or (proxy is not None and dtype == proxy)
+        has_rule = self._host.has_rules and any(map(is_float, tensors))
+        if not (has_proxy or has_rule) or packet in _EXACT_FACTORIES:
+            return False
+        if packet == aten.lift_fresh:
+            return reads_proxy
+        if packet in (aten._to_copy, aten.copy_):
+            # A cast to a wider type changes no value.
+            source, target = tensors[-1].dtype, dtype or tensors[0].dtype
+            return target != source and target.is_floating_point and target.itemsize <= 2
+        if packet == aten.index_put_:
+            return False
+        return not only_moves(op, tensors, tensors[0] if tensors else None)
+
+    def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        tensors = list(filter(torch.is_tensor, tree_leaves((args, kwargs))))
+        needs_emulation = self._needs_emulation(op, tensors, kwargs.get("dtype"))
+        if op.overloadpacket == aten.index_put_ and any(args[3:]):
+            needs_emulation = self._needs_emulation(aten.add.Tensor, tensors, None)
+        draws = torch.Tag.nondeterministic_seeded in op.tags and op.overloadpacket != aten.multinomial
+        if needs_emulation and (op._schema.is_mutable or draws):
+            raise _Computes
+        result = op(*args, **kwargs)
+        results = tree_leaves(result)
+        reads_proxy = any(each.dtype == self._host.proxy for each in tensors)
+        # A comparison converts a number to the proxy. An argmax or a count needs no rounding.
+        compares = reads_proxy and torch.Tag.pointwise in op.tags and torch.is_tensor(result)
+        if needs_emulation and (compares or any(map(is_float, results))):
+            raise _Computes
+        self.reads_proxy |= reads_proxy
+        self.leaves_proxy |= reads_proxy and any(
+            getattr(each, "dtype", None) != self._host.proxy for each in results
+        )
+        return result
+
+
+def _get_name(function: Any) -> str:
+    """Of a property's getter or setter, the property's."""
+    name = getattr(function, "__name__", "")
+    return getattr(function.__self__, "__name__", "") if name in ("__get__", "__set__") else name
+
+
+class OpByOp(TorchFunctionMode):  # type: ignore[misc]
+    """Arithmetic is compiled. What only moves values runs in PyTorch, and on the carriers too."""
+
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self._host, self._needs_gradients = host, torch.is_grad_enabled()
+
+    def _get_rounded(self, value: Any) -> Any:
+        found = get_link(value)
+        if found and not found.is_rounded:
+            value = self._host.run_op(torch.clone, (value,), {})
+        return value
+
+    def _run_on_carriers(self, function: Any, args: Any, kwargs: Any, rounds: bool) -> Any:
+        def widen(value: Any) -> Any:
+            if value is self._host.proxy and value is not None:
+                return self._host.carrier
+            return get_carrier(self._get_rounded(value) if rounds else value)
+
+        args, kwargs = tree_map(widen, (args, kwargs))
+        return function(*args, **kwargs)
+
+    def _warn_of_custom_function(self) -> None:
+        """Forward differentiation is off only inside `autograd.Function.forward`."""
+        is_inside = not torch._C._is_fwd_grad_enabled() and not torch.is_inference_mode_enabled()
+        if self._needs_gradients and is_inside:
+            self._needs_gradients = False
+            warn(
+                "Dynamo cannot capture the code around a custom autograd.Function, so its backward "
+                "pass runs without emulation; move the call into a module that has no graph break"
+            )
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs, proxy, name = kwargs or {}, self._host.proxy, _get_name(function)
+        tensors = list(filter(torch.is_tensor, tree_leaves((args, kwargs))))
+        stand_ins = [each for each in tensors if each.dtype == proxy]
+        for each in stand_ins:
+            if not get_link(each):
+                link(each, each.to(self._host.carrier), False)
+        if name in _ON_CARRIERS:
+            reads_values = "grad" not in name and "hook" not in name and name != "backward"
+            result = self._run_on_carriers(function, args, kwargs, reads_values)
+            if name == "__deepcopy__" and stand_ins:
+                return make_stand_in(result, proxy, True)
+            return result
+        if name in _ON_BOTH:
+            self._run_on_carriers(function, args, kwargs, False)
+            return function(*args, **kwargs)
+
+        try:
+            with _Spy(self._host) as spy:
+                result = function(*args, **kwargs)
+        except _Computes:
+            self._warn_of_custom_function()
+            return self._host.run_op(function, args, kwargs)
+        if not stand_ins or not (spy.reads_proxy or is_float(result)):
+            return result
+
+        exact = self._run_on_carriers(function, args, kwargs, spy.leaves_proxy)
+        is_rounded = all(get_link(each).is_rounded for each in stand_ins)  # type: ignore[union-attr]
+
+        def choose(seen: Any, value: Any) -> Any:
+            if any(seen is each for each in tensors):
+                return seen
+            if getattr(seen, "dtype", None) == proxy:
+                return link(seen, value, is_rounded)
+            # A cast of the carrier may be the carrier itself.
+            return value.to(seen.dtype, copy=True) if torch.is_tensor(seen) else value
+
+        return tree_map(choose, result, exact)
+
+
+@contextlib.contextmanager
+def without_checkpoints() -> Iterator[None]:
+    """A checkpoint would run its function again after the call, and so without emulation.
+
+    Saving its activations instead changes no value.
+    """
+
+    def skip(*args: Any, **kwargs: Any) -> Iterator[None]:
+        yield
+
+    with (
+        mock.patch.object(checkpoint, "_checkpoint_without_reentrant_generator", skip),
+        mock.patch.object(checkpoint.CheckpointFunction, "apply", lambda f, _, *args: f(*args)),
+    ):
+        yield

@@ -1,0 +1,244 @@
+"""One emulated call of a PyTorch function, a module or a method.
+
+A call is one graph if Dynamo can capture it. If not, its Python runs as written, each module that
+it calls is tried in the same way, and the ops between those are emulated one by one.
+"""
+
+import contextlib
+import copy
+import dataclasses
+import inspect
+import sys
+import threading
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any
+
+import torch
+from torch.overrides import _get_current_function_mode, _pop_mode_temporarily
+from torch.utils._pytree import tree_leaves
+from torch.utils.weak import WeakTensorKeyDictionary
+
+from ._containers import list_tensors, replace_tensors
+from ._eager_ops import is_float
+from ._emulator import Emulator, warn
+from ._op_by_op import OpByOp, without_checkpoints
+from ._report import Report, add_up
+from ._stand_ins import Weights, get_carrier, get_link, make_stand_in
+from ._torch_graphs import Graphs, NotCapturedError, compiler_settings
+from ._torch_model import Model
+from ._torch_names import Known, Place, is_ours, is_pytorchs
+from ._torch_runner import choose_export, to_arrays
+
+# A call lends the model other weights, so no second one may run beside it.
+_lock = threading.RLock()
+
+
+def _name_arguments(function: Any, args: Any, kwargs: Any) -> dict[str, Any]:
+    try:
+        signature = inspect.signature(getattr(function, "forward", function))
+        names = [p.name for p in signature.parameters.values() if p.kind < p.VAR_POSITIONAL]
+    except (TypeError, ValueError):
+        names = []
+    names += [f"args.{index}" for index in range(len(names), len(args))]
+    return dict(zip(names, args, strict=False)) | kwargs
+
+
+def _find_callers_line() -> tuple[str, int] | None:
+    frame: Any = sys._getframe()
+    while frame and (is_ours(file := frame.f_code.co_filename) or is_pytorchs(file)):
+        frame = frame.f_back
+    return frame and (frame.f_code.co_filename, frame.f_lineno)
+
+
+def _expect_other_lengths(tensor: Any, is_state: bool, is_step: bool) -> Any:
+    """Dynamo would compile a cache's first length, and then again for all others.
+
+    A cache grows along its last dimension but one. In a step of a loop such as `generate`, token
+    numbers and masks grow along their last.
+    """
+    if is_state and tensor.ndim > 2:
+        torch._dynamo.maybe_mark_dynamic(tensor, tensor.ndim - 2)
+    elif is_step and not is_state and tensor.ndim > 1 and not tensor.is_floating_point():
+        tensor = tensor.detach()
+        torch._dynamo.maybe_mark_dynamic(tensor, tensor.ndim - 1)
+    return tensor
+
+
+def _copy_tensor(tensor: Any) -> Any:
+    copied = tensor.detach().clone()
+    if isinstance(tensor, torch.nn.Parameter):
+        return torch.nn.Parameter(copied, tensor.requires_grad)
+    return copied.requires_grad_(tensor.requires_grad)
+
+
+def _get_results(value: Any) -> list[Any]:
+    """The tensors of a pytree, or of a plain object. A cache beside those is no result."""
+    leaves = list(filter(torch.is_tensor, tree_leaves(value)))
+    return leaves or list_tensors(value)
+
+
+class Caller:
+    """Emulates calls of `root` and of its parts, and adds their reports to `emulator`."""
+
+    def __init__(self, root: Any, emulator: Emulator) -> None:
+        self._root, self._emulator, self._engine = root, emulator, emulator._engine
+        self._export = choose_export(self._engine)
+        self.proxy, self.carrier = self._export.proxy, self._export.carriers.get(self._export.proxy)
+        self.has_rules = self._engine.policy.has_rules or bool(self._engine.policy.proxies and not self.proxy)
+        port = self._engine.port
+        self._weights = Weights(self.proxy) if port and not port.is_autocast else None
+        self._graphs: dict[Hashable, Graphs] = {}
+        self._uncaptured: set[Hashable] = set()
+        # State that the model itself keeps in f32 is not cast when it comes back.
+        self._wide_state = WeakTensorKeyDictionary()
+
+        # These belong to the call that is running.
+        self._model: Model
+        self._place, self._is_step = Place(), False
+        self._reports: list[Report] | None = None
+
+    def _record(self, report: Report) -> None:
+        """A backward pass that runs after a call counts as a part of the last one."""
+        history = self._emulator.history
+        if self._reports is not None:
+            self._reports.append(report)
+        elif history:
+            history[-1] += report
+        else:
+            history.append(report)
+
+    def _capture(self, function: Any, args: Any, kwargs: Any, place: Place, key: Hashable) -> Any:
+        if key not in self._graphs:
+            self._graphs[key] = Graphs(
+                self._engine, place, lambda: Known(self._model.places, self._model.names), self._record
+            )
+        is_ours_on_top = isinstance(_get_current_function_mode(), OpByOp)
+        with _pop_mode_temporarily() if is_ours_on_top else contextlib.nullcontext():
+            if not place.line:
+                args, kwargs = replace_tensors(
+                    (args, dict(kwargs)), lambda *each: _expect_other_lengths(*each, self._is_step)
+                )
+            with self._model.intercept_calls(None) if not place.line else contextlib.nullcontext():
+                return self._graphs[key](function, args, kwargs)
+
+    def run_op(self, op: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+        place = dataclasses.replace(self._place, line=_find_callers_line() or ("", 0))
+        try:
+            return self._capture(op, args, kwargs, place, (op, place))
+        except NotCapturedError as error:
+            file, line = place.line or ("", 0)
+            name = getattr(op, "__name__", op)
+            warn(f"{file}:{line}: Dynamo cannot capture {name}, so it runs without emulation: {error}")
+            return op(*args, **kwargs)
+
+    def _run(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """Takes a module, or the function or method that the user called."""
+        is_module = isinstance(function, torch.nn.Module)
+        owner = function if is_module else getattr(function, "__self__", None)
+        place = self._model.places.get(id(owner), self._place)
+        key = type(function) if is_module else getattr(function, "__func__", function), place
+        mode = key, getattr(owner, "training", None), torch.is_grad_enabled(), frozenset(kwargs)
+        # A module's other methods, such as `generate`, are mostly loops around its calls.
+        is_method = not is_module and id(owner) in self._model.places
+        if mode not in self._uncaptured and (not is_method or function is self._root):
+            with contextlib.suppress(NotCapturedError):
+                return self._capture(function, args, kwargs, place, key)
+
+        outer, is_outermost = self._place, not isinstance(_get_current_function_mode(), OpByOp)
+        with contextlib.ExitStack() as stack:
+            if is_outermost:
+                stack.enter_context(self._model.intercept_calls(self._run))
+                stack.enter_context(without_checkpoints())
+                stack.enter_context(OpByOp(self))
+                self._is_step = not is_module
+            stack.callback(setattr, self, "_place", outer)
+            self._place = place
+            result = (function._call_impl if is_module else function)(*args, **kwargs)
+        # A mistake in the arguments is no reason to stop capturing.
+        self._uncaptured.add(mode)
+        return result
+
+    def _run_as_written(self, function: Any, args: Any, kwargs: Any) -> list[Any]:
+        """On copies, so that the emulated call starts from the same state."""
+        kept = {id(each): each for each in self._model.modules}
+        kept |= {id(x): x for x in tree_leaves((args, kwargs)) if not list_tensors(x)}
+        kept |= {id(each): _copy_tensor(each) for each in list_tensors((args, kwargs))}
+        args, kwargs = copy.deepcopy((args, kwargs), kept)
+        with (
+            torch.random.fork_rng(devices=()),
+            self._model.replace_weights(_copy_tensor, lambda _, before: before),
+        ):
+            return to_arrays(_get_results(function(*args, **kwargs)))
+
+    @contextlib.contextmanager
+    def _cast(self, args: Any, kwargs: Any) -> Iterator[tuple[Any, Any]]:
+        """Gives the model and its arguments the proxy type, or turns on autocast."""
+        weights, stand_ins = self._weights, {}
+        if not weights:
+            with torch.autocast("cpu", self.proxy) if self.proxy else contextlib.nullcontext():
+                yield args, kwargs
+            return
+
+        def cast(tensor: Any, is_state: bool) -> Any:
+            if not is_float(tensor) or get_link(tensor) or (is_state and tensor in self._wide_state):
+                return tensor
+            if id(tensor) not in stand_ins:
+                is_weight = isinstance(tensor, torch.nn.Parameter)
+                made = weights.get(tensor) if is_weight else make_stand_in(tensor, self.proxy, False)
+                stand_ins[id(tensor)] = made
+                self._model.names[id(made)] = self._model.names.get(id(tensor), "")
+            return stand_ins[id(tensor)]
+
+        def cast_weight(weight: Any) -> Any:
+            return weights.get(weight) if is_float(weight) else weight
+
+        with self._model.replace_weights(cast_weight, lambda now, _: get_carrier(now)) as used:
+            yield replace_tensors((args, kwargs), cast)
+        weights.keep_only([*used, *stand_ins.values()])
+
+    def _uncast(self, tensor: Any, is_state: bool) -> Any:
+        if not is_float(tensor):
+            return tensor
+        link = get_link(tensor)
+        if tensor.dtype != self.proxy:
+            if is_state:
+                self._wide_state[tensor] = True
+            return tensor
+        if not link:
+            return tensor.to(self.carrier)
+        # No op has rounded a result such as a slice of a weight.
+        if not link.is_rounded and not is_state:
+            tensor = self.run_op(torch.clone, (tensor,), {})
+        return get_carrier(tensor)
+
+    def call(self, function: Any, args: Any, kwargs: Any) -> Any:
+        """`function` is the root, one of its modules, or a method of one."""
+        with _lock:
+            if self._reports is not None:
+                return self._run(function, *args, **kwargs)
+            if self._emulator.history:
+                self._engine.warn_of_unused_rules()
+            named = _name_arguments(function, args, kwargs)
+            self._model = Model([("", self._root), *named.items()])
+            self._model.names |= {id(x): name for name, x in named.items() if torch.is_tensor(x)}
+            compares = self._engine.options.get("compare")
+            expected = self._run_as_written(function, args, kwargs) if compares else None
+
+            reports = self._reports = []
+            self._is_step, given = False, (args, kwargs)
+            try:
+                with compiler_settings(self._export.has_edges), self._cast(*given) as (args, kwargs):
+                    try:
+                        result = self._run(function, *args, **kwargs)
+                        if self.proxy:
+                            result = replace_tensors(result, self._uncast)
+                    finally:
+                        if self.proxy:
+                            replace_tensors(given, lambda x, _: get_carrier(x))
+            finally:
+                self._reports = None
+                del self._model
+            report = add_up(reports) if reports else Report._of_nothing()
+            arrays = (array for each in _get_results(result) for array in to_arrays([each]))
+            self._emulator.history.append(report._judge(arrays, expected))
+            return result

@@ -1,0 +1,86 @@
+"""The modules and parameters that one call of a PyTorch model can reach."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import torch
+
+from ._containers import Setter, find_weights
+from ._torch_names import Place
+
+
+class Model:
+    """It takes the function or the module, and then its arguments, each with a name."""
+
+    def __init__(self, roots: Iterable[tuple[str, Any]]) -> None:
+        self.modules: list[Any] = []
+        self.places: dict[int, Place] = {}
+        """By the `id` of each module."""
+        self.names: dict[int, str] = {}
+        """By the `id` of each parameter and buffer."""
+        self._variables: list[tuple[Any, Setter]] = []
+        for name, value, setter in (each for root in roots for each in find_weights(*root)):
+            if isinstance(value, torch.nn.Module):
+                self._add_module(value, name, ())
+            elif setter:
+                self.names.setdefault(id(value), name)
+                self._variables.append((value, setter))
+
+    def _add_module(self, module: Any, path: str, outer: tuple[str, ...]) -> None:
+        if id(module) in self.places:
+            return
+        classes, prefix = (*outer, type(module).__name__), f"{path}." if path else ""
+        self.modules.append(module)
+        self.places[id(module)] = Place(path, classes)
+        for name, tensor in *module._parameters.items(), *module._buffers.items():
+            self.names.setdefault(id(tensor), prefix + name)
+        for name, child in module._modules.items():
+            if child is not None:
+                self._add_module(child, prefix + name, classes)
+
+    @contextlib.contextmanager
+    def replace_weights(
+        self, replace: Callable[[Any], Any], restore: Callable[[Any, Any], Any]
+    ) -> Iterator[list[Any]]:
+        """Gives the model `replace(weight)` for each parameter and buffer, and yields those.
+
+        Afterwards it has `restore(what_it_has_then, what_it_had_before)`. Tied weights stay tied.
+        """
+        replacements: dict[int, Any] = {}
+
+        def get(weight: Any) -> Any:
+            if id(weight) not in replacements:
+                new = replacements[id(weight)] = replace(weight)
+                self.names[id(new)] = self.names[id(weight)]
+            return replacements[id(weight)]
+
+        tables = [each for module in self.modules for each in (module._parameters, module._buffers)]
+        tables = [(table, dict(table)) for table in tables if table]
+        try:
+            for table, before in tables:
+                table |= {key: get(value) for key, value in before.items() if value is not None}
+            for weight, setter in self._variables:
+                setter(get(weight))
+            yield list(replacements.values())
+        finally:
+            for table, before in tables:
+                table |= {key: restore(value, before.get(key)) for key, value in table.items()}
+            for weight, setter in self._variables:
+                setter(weight)
+
+    @contextlib.contextmanager
+    def intercept_calls(self, call: Callable[..., Any] | None) -> Iterator[None]:
+        """Makes each `module(*args)` into `call(module, *args)`, or with None, an ordinary call."""
+        key = "_compiled_call_impl"
+        before = [vars(module).pop(key, None) for module in self.modules]
+        try:
+            for module in self.modules if call else ():
+                vars(module)[key] = functools.partial(call, module)
+            yield
+        finally:
+            for module, own in zip(self.modules, before, strict=True):
+                vars(module).pop(key, None)
+                if own:
+                    vars(module)[key] = own
