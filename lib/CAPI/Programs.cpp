@@ -31,19 +31,20 @@ bool fmtCpuDescribe(const char *cpu, FmtBytes *answer) {
   });
 }
 
+static Expected<Watch> readWatch(StringRef resolvedPolicy) {
+  Expected<json::Value> value = json::parse(resolvedPolicy);
+  if (!value)
+    return value.takeError();
+  const json::Object *object = value->getAsObject();
+  return parseKeyword<Watch>(
+      "watch", object ? object->getString("watch").value_or("none") : "none");
+}
+
 bool fmtCompile(const char *text, size_t size, const char *name,
                 const char *entry, const char *resolvedPolicy,
                 const FmtCompileOptions *options, FmtBytes *answer) {
-  return fmtCompileWatched(text, size, name, entry, resolvedPolicy, options,
-                           "none", answer);
-}
-
-bool fmtCompileWatched(const char *text, size_t size, const char *name,
-                       const char *entry, const char *resolvedPolicy,
-                       const FmtCompileOptions *options, const char *watch,
-                       FmtBytes *answer) {
   return respond(answer, [&](raw_ostream &os) -> Error {
-    Expected<Watch> watched = parseKeyword<Watch>("watch", watch);
+    Expected<Watch> watched = readWatch(resolvedPolicy);
     if (!watched)
       return watched.takeError();
     Expected<Policy> policy = readResolvedPolicy(resolvedPolicy);

@@ -37,19 +37,51 @@ static void addOrigins(const WatchInfo &watch, const Counts &counts,
   add(NonFiniteOrigin::Kind::NaN, std::min(nans - toNaN, gaveNaN));
 }
 
+static bool isDirected(const ProgramInfo &info, const SiteInfo &site) {
+  return any_of(info.formats, [&](const AnyFormat &any) {
+    const auto *format = std::get_if<Format>(&any);
+    return format && format->name == site.format &&
+           is_contained({Rounding::Up, Rounding::Down}, format->spec.rounding);
+  });
+}
+
+/// While no arithmetic has made anything, the sites tell all that there is.
+static std::optional<std::vector<NonFiniteOrigin>>
+readAlarm(const ProgramInfo &info, ArrayRef<SiteCounts> rows) {
+  const WatchInfo &watch = info.watches.front();
+  if (rows.back().counts.front() ||
+      sum(rows, watch.sitesToNaN, Count::NaN) !=
+          sum(rows, watch.sitesToNaN, Count::Overflow))
+    return std::nullopt;
+  std::vector<NonFiniteOrigin> origins;
+  for (auto [index, site, row] : enumerate(info.sites, rows.drop_back())) {
+    uint64_t count = row.counts[Count::Overflow];
+    if (!count || !(is_contained(watch.sitesToInfinity, index) ||
+                    is_contained(watch.sitesToNaN, index)))
+      continue;
+    if (isDirected(info, site))
+      return std::nullopt;
+    auto same = find_if(origins, [&](const NonFiniteOrigin &origin) {
+      return origin.name == site.name && origin.location == site.location;
+    });
+    if (same == origins.end())
+      origins.push_back(
+          {NonFiniteOrigin::Kind::Overflow, site.name, site.location, count});
+    else
+      same->count += count;
+  }
+  return origins;
+}
+
 std::optional<std::vector<NonFiniteOrigin>>
 mlir::fmt::readOrigins(const ProgramInfo &info, ArrayRef<SiteCounts> rows) {
   if (info.watch == Watch::None)
     return std::nullopt;
+  if (info.watch == Watch::Alarm)
+    return readAlarm(info, rows);
   std::vector<NonFiniteOrigin> origins;
   for (auto [watch, row] :
-       zip_equal(info.watches, rows.drop_front(info.sites.size()))) {
-    if (info.watch == Watch::Origins)
-      addOrigins(watch, row.counts, rows, origins);
-    else if (row.counts.front() ||
-             sum(rows, watch.sitesToInfinity, Count::Overflow) ||
-             sum(rows, watch.sitesToNaN, Count::NaN))
-      return std::nullopt;
-  }
+       zip_equal(info.watches, rows.drop_front(info.sites.size())))
+    addOrigins(watch, row.counts, rows, origins);
   return origins;
 }

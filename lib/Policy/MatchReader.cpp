@@ -34,6 +34,9 @@ static Error readItem(StringRef key, const DocumentNode &item, Match &match) {
   if (key == "op")
     return item.locate(parseKeyword<OpClass>("op class", item.text)
                            .moveInto(match.ops.emplace_back()));
+  if (key == "name")
+    return readGlob(item, match.name.empty() ? match.name
+                                             : match.otherNames.emplace_back());
   if (key == "line")
     return readLine(item, match.lines.emplace_back());
   return readGlob(
@@ -41,8 +44,8 @@ static Error readItem(StringRef key, const DocumentNode &item, Match &match) {
 }
 
 static Error readField(const DocumentNode &field, Match &match) {
-  if (field.key == "name" || field.key == "file")
-    return readGlob(field, field.key == "name" ? match.name : match.file);
+  if (field.key == "file")
+    return readGlob(field, match.file);
   if (field.key == "pass")
     return field.locate(
         parseKeyword<Direction>("pass", field.text).moveInto(match.pass));

@@ -83,7 +83,9 @@ bool Match::matches(const OpInfo &op) const {
   };
   return (ops.empty() || is_contained(ops, op.opClass)) &&
          pass.value_or(op.pass) == op.pass &&
-         matchesAny(name, op.names, matchesGlob) &&
+         (matchesAny(name, op.names, matchesGlob) ||
+          (!otherNames.empty() &&
+           matchesAny(otherNames, op.names, matchesGlob))) &&
          matchesFile(file, op.file) &&
          matchesAny(modules, op.modules, matchesModule) &&
          matchesAny(classes, op.classes, matchesGlob) &&

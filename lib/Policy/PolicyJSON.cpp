@@ -11,6 +11,9 @@ static json::Value matchToJSON(const Match &match) {
     object["op"] = json::Array(map_range(match.ops, toKeyword<OpClass>));
   if (!match.name.empty())
     object["name"] = match.name;
+  if (!match.otherNames.empty())
+    object["name"] = json::Array(
+        concat<const std::string>(ArrayRef(match.name), match.otherNames));
   if (!match.file.empty())
     object["file"] = match.file;
   if (!match.modules.empty())

@@ -25,8 +25,10 @@ ArrayRef<StringLiteral> mlir::fmt::getKeywords(Status) {
 
 std::string mlir::fmt::shortenLocation(StringRef location) {
   constexpr size_t kMaxLength = 40;
-  StringRef line = location.rsplit(':').first;
-  return (line.size() > kMaxLength ? sys::path::filename(line) : line).str();
+  location.consume_back(":0");
+  return (location.size() > kMaxLength ? sys::path::filename(location)
+                                       : location)
+      .str();
 }
 
 Scope mlir::fmt::getScope(const SiteInfo &site) {
@@ -99,18 +101,20 @@ static std::pair<Status, std::string> judge(const Report &report,
   return {Status::Usable, "Usable: " + measured + "."};
 }
 
-/// A rule that keeps `site`, as it is written in both Python and YAML.
-static std::string spellKeep(const Report &report, const SiteInfo &site) {
-  json::Object match;
+/// A rule that keeps `site`, in a form that is both Python and YAML.
+static std::string spellKeep(const SiteInfo &site) {
+  auto spell = [](StringRef key, StringRef value) -> std::string {
+    return formatv(R"({{"match": {{"{0}": {1}}, "keep": True})", key,
+                   toJSONText(value));
+  };
   if (std::string module = getScope(site).module; !module.empty())
-    match["module"] = toJSONText(module);
-  else if (!site.location.empty() && site.op != "argument")
-    match["line"] = toJSONText(shortenLocation(site.location));
-  else
+    return spell("module", module);
+  if (site.op == "argument")
+    return StringRef(site.name).contains('[') ? "" : spell("name", site.name);
+  if (site.location.empty())
     return "";
-  const auto &[key, value] = *match.begin();
-  return formatv(R"({{"match": {{"{0}": {1}}, "keep": {2}})", key.str(), value,
-                 report.isForPython ? "True" : "true");
+  return spell("line",
+               sys::path::filename(StringRef(site.location).rsplit(':').first));
 }
 
 static void adviseOnOrigin(const Report &report, const NonFiniteOrigin &origin,
@@ -124,10 +128,10 @@ static void adviseOnOrigin(const Report &report, const NonFiniteOrigin &origin,
   }
   if (getScope(site).pass == Direction::Backward)
     advice.emplace_back("If the loss is scaled, lower the scale.");
-  if (std::string rule = spellKeep(report, site); !rule.empty())
-    advice.push_back("Keep that part in f32, with the rule " + rule +
-                     (report.isForPython ? " in policy=." : " in --policy."));
-  advice.emplace_back("Or give the format a larger maximum: a lower bias, or "
+  if (std::string rule = spellKeep(site); !rule.empty())
+    advice.push_back("Keep that part in f32, with this rule in a policy: " +
+                     rule);
+  advice.emplace_back("Give the format a larger maximum: a lower bias, or "
                       "one more exponent bit.");
 }
 
@@ -150,8 +154,8 @@ static void adviseOnUnderflow(const Report &report,
                           : "Raise the bias, so that fewer values underflow.");
   if (!report.hasHistograms())
     advice.back() +=
-        formatv(" {0} predicts the biases that lose nothing.",
-                report.isForPython ? "histogram=True" : "--histogram");
+        " A histogram (histogram=True, or --histogram) predicts the "
+        "biases that lose nothing.";
 }
 
 Verdict::Verdict(const Report &report) {
@@ -174,7 +178,5 @@ Verdict::Verdict(const Report &report) {
         "Few values left the format's range, so its precision is the likely "
         "cause. Add mantissa bits, or keep one module at a time with `keep`.");
   if (!report.getError() && status != Status::Unusable && !report.sites.empty())
-    advice.push_back(
-        formatv("Measure the error, with {0}.",
-                report.isForPython ? "compare=True" : "--compare"));
+    advice.emplace_back("Measure the error, with compare=True or --compare.");
 }

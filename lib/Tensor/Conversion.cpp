@@ -130,6 +130,15 @@ Expected<Tensor> Tensor::convert(DType target, bool allowRounding,
     for (uint64_t code = 0; !(code >> (8 * from.bytes)); ++code)
       table.push_back(convertElement(from, to, code));
 
+  // A model's f16 or bf16 weights, on their way into a proxy's carrier.
+  if (!table.empty() && from.semantics && from.bytes == 2 &&
+      target == DType::F32) {
+    transform(getValues<support::ulittle16_t>(),
+              reinterpret_cast<uint32_t *>(result->getMutableData()),
+              [&](uint16_t code) { return table[code].bits; });
+    return result;
+  }
+
   for (size_t index = 0; index < numElements; ++index) {
     uint64_t bits = 0;
     std::memcpy(&bits, data + index * from.bytes, from.bytes);

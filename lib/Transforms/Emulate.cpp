@@ -93,8 +93,9 @@ private:
     if (given)
       return *given;
     if (format.empty() && (policy.empty() || everyStep))
-      return createStringError("fmt-emulate needs 'format=F', with or without "
-                               "'every-step', or 'policy=FILE'");
+      return createStringError(
+          "fmt-emulate needs either 'format=F', with or without "
+          "'every-step', or 'policy=FILE', or both");
     Expected<Policy> read = policy.empty() ? Policy() : loadPolicy(policy);
     if (!read)
       return read;

@@ -69,7 +69,7 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "fmtPolicyFromFormat": (_TEXT, c_bool),
     "fmtCpuDescribe": (_TEXT,),
     "fmtImport": (_TEXT, c_size_t, _TEXT),
-    "fmtCompileWatched": (_TEXT, c_size_t, _TEXT, _TEXT, _TEXT, POINTER(CompileOptions), _TEXT),
+    "fmtCompile": (_TEXT, c_size_t, _TEXT, _TEXT, _TEXT, POINTER(CompileOptions)),
     "fmtExplain": (_TEXT, c_size_t, _TEXT, _TEXT, _TEXT),
     "fmtProgramLoad": (_TEXT, c_size_t, _HANDLE),
     "fmtProgramRunWatched": (c_void_p, _TENSORS, c_size_t, POINTER(RunOptions), _TENSORS, _BYTES),

@@ -35,7 +35,7 @@ class Argument:
     role: str
     """`weight`, `activation` or `gradient`."""
     dtype: torch.dtype | None
-    """The type in which it arrives, which need not be the one that was traced."""
+    """The type in which it arrives, if that is known. It need not be the one that was traced."""
     needs_rounding: bool
     """False if an emulated op made it, which has rounded it or was told to keep it."""
 

@@ -79,7 +79,7 @@ class Resolved:
     uses_edges: bool
 
 
-def resolve(options: Options, port: Port | None) -> Resolved:
+def resolve(options: Options, port: Port | None = None) -> Resolved:
     resolved = Policy(options.get("policy"))._resolved
     document, locations = dict(resolved["document"]), list(resolved["locations"])
     format, every_step = options.get("format"), options.get("every_step", False)
@@ -100,7 +100,8 @@ def resolve(options: Options, port: Port | None) -> Resolved:
         proxies.append(("autocast=" if port.is_autocast else "dtype=", port.via, port.format))
     for option, type, format in proxies:
         more = Policy(proxy={type: format}).to_dict()["proxy"]
-        if twice := more.keys() & document["proxy"].keys():
+        twice = more.keys() & document["proxy"].keys()
+        if twice and (option == "proxy=" or more[min(twice)] != document["proxy"][min(twice)]):
             raise Error(f"{option}: {min(twice)} already stands for a format in the policy")
         document["proxy"] = document["proxy"] | more
 

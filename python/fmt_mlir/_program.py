@@ -51,8 +51,8 @@ class Target:
     cpu: str = "host"
     counters: bool = True
     histogram: bool = False
-    watch: str = "alarm"
-    """As fmtCompileWatched takes it, or `none`."""
+    watch: str = "none"
+    """`alarm` or `origins`, as fmtCompile takes it."""
 
 
 class Program:
@@ -109,7 +109,8 @@ def compile(source: Source, policy: str, target: Target) -> Program:
 
     text = source.encode()
     options = _capi.CompileOptions(target.cpu.encode(), target.counters, target.histogram)
-    code = _capi.call("fmtCompileWatched", text, len(text), source.name, source.entry, policy, options, target.watch)
+    watched = to_json(json.loads(policy) | {"watch": target.watch})
+    code = _capi.call("fmtCompile", text, len(text), source.name, source.entry, watched, options)
     if path:
         _cache.write(path, code)
     return Program(code, source, policy, target, started)

@@ -295,7 +295,6 @@ class Report:
             "origins": self._origins and list(map(vars, self._origins)),
             "error": "inf" if self.error == math.inf else self.error,
             "non_finite_results": self._non_finite,
-            "python": True,
         }
         table = (None, 0) if counts is None else (counts.ctypes.data, counts.size)
         return _capi.call("fmtReportRender", json.dumps(report), *table, form).decode()

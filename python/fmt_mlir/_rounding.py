@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from . import _capi, _policy, _program
+from . import _capi, _program
 from ._arrays import convert_like, to_numpy
 from ._capi import Array, Error, default_floats
 from ._formats import Format, FormatLike, as_format, to_json
+from ._options import resolve
 
 
 class _Rounder:
@@ -49,7 +50,7 @@ def _round_blocks(values: Array, dtype: str, format: Format, seed: int) -> Array
     rules = [{"match": {"op": "return"}, "result": format}]
     program = _program.compile(
         _program.Source(identity, "round"),
-        _policy.resolve(None, False, None, {"rules": rules}),
+        resolve({"policy": {"rules": rules}}).text,
         _program.Target(counters=False),
     )
     results, _ = program.run([np.atleast_1d(values)], _capi.RunOptions(seed=seed))

@@ -119,7 +119,7 @@ def sweep(
         arrays = {name: to_numpy(value) for name, value in named.items()}
         call = _Call(read_source(model), [to_numpy(value) for value in positional], arrays)
     else:
-        has_edges = any(resolve(point, None).uses_edges for point in points)
+        has_edges = any(resolve(point).uses_edges for point in points)
         call = _Call(*capture(model, positional, named, has_edges), {})
 
     run_all: Callable[..., Iterable[Any]] = executor.map if executor else map

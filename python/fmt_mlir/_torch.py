@@ -209,7 +209,8 @@ def capture(
         raise Captured(source, half.get_arguments(plain, values))
 
     def compile_graph(module: fx.GraphModule, examples: Sequence[Any]) -> Any:
-        names, export = Names(module, examples, Known(), None), Export(has_edges, has_edges)
+        names = Names(module, examples, Known(), None)
+        export = Export(has_edges, has_edges, knows_types=False)
         return split(module, examples, names, export, lambda half: functools.partial(stop, half))
 
     _avoid_fused_layers()

@@ -10,6 +10,7 @@ import dataclasses
 import inspect
 import sys
 import threading
+import weakref
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
@@ -23,7 +24,7 @@ from ._eager_ops import is_float
 from ._emulator import Emulator, warn
 from ._op_by_op import OpByOp, without_checkpoints
 from ._report import Report, add_up
-from ._stand_ins import Weights, get_carrier, get_link, make_stand_in
+from ._stand_ins import Weights, get_carrier, get_link, link, make_stand_in, refresh
 from ._torch_graphs import Graphs, NotCapturedError, compiler_settings
 from ._torch_model import Model
 from ._torch_names import Known, Place, is_ours, is_pytorchs
@@ -48,20 +49,6 @@ def _find_callers_line() -> tuple[str, int] | None:
     while frame and (is_ours(file := frame.f_code.co_filename) or is_pytorchs(file)):
         frame = frame.f_back
     return frame and (frame.f_code.co_filename, frame.f_lineno)
-
-
-def _expect_other_lengths(tensor: Any, is_state: bool, is_step: bool) -> Any:
-    """Dynamo would compile a cache's first length, and then again for all others.
-
-    A cache grows along its last dimension but one. In a step of a loop such as `generate`, token
-    numbers and masks grow along their last.
-    """
-    if is_state and tensor.ndim > 2:
-        torch._dynamo.maybe_mark_dynamic(tensor, tensor.ndim - 2)
-    elif is_step and not is_state and tensor.ndim > 1 and not tensor.is_floating_point():
-        tensor = tensor.detach()
-        torch._dynamo.maybe_mark_dynamic(tensor, tensor.ndim - 1)
-    return tensor
 
 
 def _copy_tensor(tensor: Any) -> Any:
@@ -94,10 +81,22 @@ class Caller:
 
         # These belong to the call that is running.
         self._model: Model
-        self._place, self._is_step = Place(), False
+        self._place, self._is_step, self._is_uncaptured = Place(), False, False
+        self._blanks: list[weakref.ref[Any]] = []
         self._reports: list[Report] | None = None
 
-    def _record(self, report: Report) -> None:
+    def get_known(self) -> Known:
+        return Known(self._model.places, self._model.names)
+
+    def make_result(self, carrier: Any) -> Any:
+        if self._is_uncaptured:
+            return make_stand_in(carrier, self.proxy, True)
+        # After the one graph of a call, most stand-ins are dropped without being read.
+        blank = link(torch.empty_like(carrier, dtype=self.proxy), carrier, True)
+        self._blanks.append(weakref.ref(blank))
+        return blank
+
+    def record(self, report: Report) -> None:
         """A backward pass that runs after a call counts as a part of the last one."""
         history = self._emulator.history
         if self._reports is not None:
@@ -107,19 +106,31 @@ class Caller:
         else:
             history.append(report)
 
+    def _expect_other_lengths(self, tensor: Any, is_state: bool) -> Any:
+        """Dynamo would compile the first length, and then again for all others.
+
+        A cache grows along its last dimension but one. In a step of a loop such as `generate`,
+        that also holds an encoder's tokens, and the last one of token numbers and masks does.
+        """
+        is_encoded = self._is_step and tensor.ndim == 3 and id(tensor) not in self._model.names
+        if tensor.is_floating_point():
+            if (is_state and tensor.ndim > 2) or is_encoded:
+                torch._dynamo.maybe_mark_dynamic(tensor, tensor.ndim - 2)
+        elif self._is_step and not is_state and tensor.ndim > 1:
+            tensor = tensor.detach()
+            torch._dynamo.maybe_mark_dynamic(tensor, tensor.ndim - 1)
+        return tensor
+
     def _capture(self, function: Any, args: Any, kwargs: Any, place: Place, key: Hashable) -> Any:
         if key not in self._graphs:
-            self._graphs[key] = Graphs(
-                self._engine, place, lambda: Known(self._model.places, self._model.names), self._record
-            )
-        is_ours_on_top = isinstance(_get_current_function_mode(), OpByOp)
-        with _pop_mode_temporarily() if is_ours_on_top else contextlib.nullcontext():
+            self._graphs[key] = Graphs(self._engine, place, self)
+        with contextlib.ExitStack() as stack:
+            if isinstance(_get_current_function_mode(), OpByOp):
+                stack.enter_context(_pop_mode_temporarily())
             if not place.line:
-                args, kwargs = replace_tensors(
-                    (args, dict(kwargs)), lambda *each: _expect_other_lengths(*each, self._is_step)
-                )
-            with self._model.intercept_calls(None) if not place.line else contextlib.nullcontext():
-                return self._graphs[key](function, args, kwargs)
+                stack.enter_context(self._model.intercept_calls(None))
+                args, kwargs = replace_tensors((args, dict(kwargs)), self._expect_other_lengths)
+            return self._graphs[key](function, args, kwargs)
 
     def run_op(self, op: Callable[..., Any], args: Any, kwargs: Any) -> Any:
         place = dataclasses.replace(self._place, line=_find_callers_line() or ("", 0))
@@ -144,14 +155,15 @@ class Caller:
             with contextlib.suppress(NotCapturedError):
                 return self._capture(function, args, kwargs, place, key)
 
-        outer, is_outermost = self._place, not isinstance(_get_current_function_mode(), OpByOp)
         with contextlib.ExitStack() as stack:
-            if is_outermost:
+            if not self._is_uncaptured:
+                stack.callback(setattr, self, "_is_uncaptured", False)
+                self._is_uncaptured = True
                 stack.enter_context(self._model.intercept_calls(self._run))
                 stack.enter_context(without_checkpoints())
                 stack.enter_context(OpByOp(self))
                 self._is_step = not is_module
-            stack.callback(setattr, self, "_place", outer)
+            stack.callback(setattr, self, "_place", self._place)
             self._place = place
             result = (function._call_impl if is_module else function)(*args, **kwargs)
         # A mistake in the arguments is no reason to stop capturing.
@@ -199,15 +211,15 @@ class Caller:
     def _uncast(self, tensor: Any, is_state: bool) -> Any:
         if not is_float(tensor):
             return tensor
-        link = get_link(tensor)
+        found = get_link(tensor)
         if tensor.dtype != self.proxy:
             if is_state:
                 self._wide_state[tensor] = True
             return tensor
-        if not link:
+        if not found:
             return tensor.to(self.carrier)
         # No op has rounded a result such as a slice of a weight.
-        if not link.is_rounded and not is_state:
+        if not found.is_rounded and not is_state:
             tensor = self.run_op(torch.clone, (tensor,), {})
         return get_carrier(tensor)
 
@@ -238,6 +250,9 @@ class Caller:
             finally:
                 self._reports = None
                 del self._model
+                while self._blanks:
+                    if (kept := self._blanks.pop()()) is not None:
+                        refresh(kept)
             report = add_up(reports) if reports else Report._of_nothing()
             arrays = (array for each in _get_results(result) for array in to_arrays([each]))
             self._emulator.history.append(report._judge(arrays, expected))

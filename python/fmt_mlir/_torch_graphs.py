@@ -6,7 +6,7 @@ import functools
 import itertools
 import types
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 from torch import fx
@@ -15,7 +15,7 @@ from torch._dynamo.utils import counters
 
 from ._emulator import Engine, warn
 from ._report import Report
-from ._stand_ins import get_carrier, get_link, make_stand_in, refresh
+from ._stand_ins import get_carrier, get_link, refresh
 from ._torch_names import Known, Names, Place
 from ._torch_passes import Pass, split
 from ._torch_runner import Runner, choose_export
@@ -60,20 +60,23 @@ def compiler_settings(has_edges: bool) -> Iterator[None]:
         torch.backends.mha.set_fastpath_enabled(had_fast_path)
 
 
+class Host(Protocol):
+    """The call that is running."""
+
+    def get_known(self) -> Known: ...
+
+    def record(self, report: Report) -> None:
+        """Takes the report of each pass that runs."""
+
+    def make_result(self, carrier: Any) -> Any:
+        """Gives the stand-in of a graph's result."""
+
+
 class Graphs:
-    """The graphs of the calls at one place in a model.
+    """The graphs of the calls at one place in a model."""
 
-    `get_known` gives the names of the call that is running. `record` takes the report of each pass.
-    """
-
-    def __init__(
-        self,
-        engine: Engine,
-        place: Place,
-        get_known: Callable[[], Known],
-        record: Callable[[Report], None],
-    ) -> None:
-        self._engine, self._place, self._get_known, self._record = engine, place, get_known, record
+    def __init__(self, engine: Engine, place: Place, host: Host) -> None:
+        self._engine, self._place, self._host = engine, place, host
         self._export = choose_export(engine)
         # Dynamo keeps its graphs, and what it learns of sizes, for each code object.
         code = _call.__code__.replace(co_name=f"emulated{next(_numbers)}")
@@ -103,7 +106,7 @@ class Graphs:
     def _compile(self, module: fx.GraphModule, examples: Sequence[Any]) -> Callable[..., Any]:
         if any(node.meta.get("unbacked_bindings") for node in module.graph.nodes):
             raise NotCapturedError("a size or a number depends on a tensor's values")
-        names = Names(module, examples, self._get_known(), self._place)
+        names = Names(module, examples, self._host.get_known(), self._place)
         self._warn_of_uncast_weights(examples, names)
         notes, proxy = find_upcasts(module.graph, self._engine), self._export.proxy
         mutated: list[int] = []
@@ -111,7 +114,7 @@ class Graphs:
 
         def run_pass(runner: Runner, is_backward: bool, *args: Any) -> list[Any]:
             outputs, report = runner.run(args, () if is_backward else rounded)
-            self._record(runner.judge(report, outputs) if is_backward else report)
+            self._host.record(runner.judge(report, outputs) if is_backward else report)
             return outputs
 
         def compile_pass(half: Pass) -> Callable[..., Any]:
@@ -138,7 +141,7 @@ class Graphs:
             stand_ins = dict(zip(map(id, carriers), args, strict=True))
             for each in itertools.compress(results, gives_proxy):
                 if id(each) not in stand_ins:
-                    stand_ins[id(each)] = make_stand_in(each, proxy, True)
+                    stand_ins[id(each)] = self._host.make_result(each)
             pairs = zip(results, gives_proxy, strict=True)
             return [stand_ins[id(each)] if is_proxy else each for each, is_proxy in pairs]
 

@@ -41,6 +41,8 @@ class Export:
     """With edges, the type in which the module computes each of these dtypes."""
     proxy: torch.dtype | None = None
     """The dtype whose tensors are passed as their carriers, in and out."""
+    knows_types: bool = True
+    """Whether the module will only get arguments of the types that it is lowered with."""
 
 
 class Pass:
@@ -60,7 +62,8 @@ class Pass:
             needs_rounding = isinstance(descriptor, descriptors.TangentAOTInput)
         elif isinstance(descriptor, descriptors.PlainAOTInput):
             needs_rounding = not is_rounded(descriptor.idx)
-        return Argument(label, role, getattr(value, "dtype", None), needs_rounding)
+        dtype = getattr(value, "dtype", None) if self._export.knows_types else None
+        return Argument(label, role, dtype, needs_rounding)
 
     def lower(
         self,

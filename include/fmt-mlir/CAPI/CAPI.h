@@ -116,17 +116,12 @@ bool fmtImport(const char *text, size_t size, const char *name,
 
 /// Imports, emulates and compiles a module's text.
 /// An empty `entry` means `main`, or else the only public function. Answers
-/// with machine code that can be stored.
+/// with machine code that can be stored. If the resolved policy also has the
+/// key `watch`, the code looks for infinities and NaNs: `alarm` costs little,
+/// and `origins` finds each place.
 bool fmtCompile(const char *text, size_t size, const char *name,
                 const char *entry, const char *resolvedPolicy,
                 const FmtCompileOptions *options, FmtBytes *answer);
-
-/// As fmtCompile, for a program that watches for infinities and NaNs. `watch`
-/// is `alarm`, which costs little, or `origins`.
-bool fmtCompileWatched(const char *text, size_t size, const char *name,
-                       const char *entry, const char *resolvedPolicy,
-                       const FmtCompileOptions *options, const char *watch,
-                       FmtBytes *answer);
 
 /// Answers with a table of the rule that each op of a module's text gets.
 bool fmtExplain(const char *text, size_t size, const char *name,
@@ -168,7 +163,7 @@ bool fmtRounderRun(const FmtRounder *rounder, const FmtTensor *values,
 /// Answers with a report in the `form` `json`, `verdict`, `summary` or `html`.
 /// `report` is JSON: `model`, `formats` (as fmtFormatGrade gives them),
 /// `sites`, `warnings`, `compile_s` and `run_s`. It may have `origins`, `error`
-/// and `non_finite_results`, and `python: true` for advice in Python's terms.
+/// and `non_finite_results`.
 /// `counts` is a table of `numCounts` numbers in all, or null.
 bool fmtReportRender(const char *report, const uint64_t *counts,
                      size_t numCounts, const char *form, FmtBytes *answer);

@@ -61,6 +61,8 @@ struct Match {
   /// Globs for the op's location name and for its source file.
   std::string name;
   std::string file;
+  /// Further globs for the name, of which any may match instead.
+  std::vector<std::string> otherNames = {};
   /// Globs for the path and for the class of a module around the op.
   std::vector<std::string> modules = {};
   std::vector<std::string> classes = {};

@@ -68,8 +68,6 @@ struct Report {
   std::optional<uint64_t> nonFiniteResults = {};
   /// The relative 2-norm against the model as written, if that ran too.
   std::optional<double> error = {};
-  /// Whether advice names Python's keywords, and not fmt-run's flags.
-  bool isForPython = false;
 
   /// `error`, or else that against f64.
   std::optional<double> getError() const;

@@ -24,7 +24,7 @@ struct Verdict {
 };
 llvm::ArrayRef<llvm::StringLiteral> getKeywords(Verdict::Status);
 
-/// `file:line` of `file:line:column`, without the folders of a long path.
+/// `file:line:column` without a column of 0, or the folders of a long path.
 std::string shortenLocation(llvm::StringRef location);
 
 /// The module and the pass of a site, from its name.
