@@ -98,10 +98,13 @@ def show(
     work: str, ours: float, peer: str, theirs: float, target: float = 0, unit: str = "ms"
 ) -> None:
     """Prints one row. Times are in seconds and sizes in bytes; `target` is the highest ratio."""
-    scale = {"ms": 1e3, "s": 1, "MiB": 2**-20}[unit]
+    scale = {"ms": 1e3, "s": 1, "MiB": 2**-20, "": 1}[unit]
     ratio = ours / theirs
     goal = f"{target:g}, {'met' if ratio <= target else 'missed'}" if target else ""
-    cells = [f"{value * scale:,.{int(value * scale < 100)}f} {unit}" for value in (ours, theirs)]
+    cells = [
+        f"{value * scale:,.{int(value * scale < 100)}f} {unit}" if unit else f"{value:,}"
+        for value in (ours, theirs)
+    ]
     print(f"| {work} | {cells[0]} | {peer} | {cells[1]} | {ratio:.3g} | {goal} |", flush=True)
 
 

@@ -15,6 +15,7 @@ GROUPS = {
     "rounding": ("rounding", "measure"),
     "matmul": ("matmul", "measure"),
     "pretrained": ("torch_models", "measure"),
+    "generate": ("torch_models", "measure_generation"),
 }
 
 
@@ -35,7 +36,8 @@ def main() -> None:
     print("| Work | Ours | Peer | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|---|", flush=True)
     # With a process for each group, no library's threads or memory disturb another's.
     for group in arguments.only:
-        python = os.environ["FMT_TORCH_PYTHON"] if group == "pretrained" else sys.executable
+        needs_torch = GROUPS[group][0] == "torch_models"
+        python = os.environ["FMT_TORCH_PYTHON"] if needs_torch else sys.executable
         subprocess.run([python, __file__, "--here", group], check=True)
 
 

@@ -3,6 +3,8 @@
 Downloads the weights from Hugging Face.
 """
 
+import copy
+import functools
 import resource
 import time
 from collections.abc import Callable
@@ -30,6 +32,45 @@ def compare(name: str, model: Any, batch: torch.Tensor, logits: Callable[[Any], 
     show("The peak memory of that process", peak, "A fixed limit", 3 * 2**30, 1, "MiB")
 
 
+def compare_routes(name: str, model: Any, tokens: torch.Tensor) -> None:
+    """`dtype=` and `proxy=` beside `format=`, all in one format."""
+    format, exact = "e6m9b31", model(tokens).logits
+    routes = {
+        "format": fm.emulate(model, format=format),
+        "dtype": fm.emulate(model, dtype=format),
+        "proxy": fm.emulate(copy.deepcopy(model).half(), proxy={"f16": format}),
+    }
+    for route in routes.values():
+        assert 1e-5 < relative_error([route(tokens).logits], [exact]) < 0.01
+    timers = (timer(functools.partial(each, tokens)) for each in (model, *routes.values()))
+    eager, plain, *others = take_turns(*timers)
+    show(f'{name}, `format="{format}"`', plain, "PyTorch, eager f32", eager)
+    for option, seconds in zip(list(routes)[1:], others, strict=True):
+        show(f"The same with `{option}=`", seconds, "`format=`", plain, 1.25)
+
+
+def measure_generation(_: object) -> None:
+    name = "HuggingFaceTB/SmolLM2-135M"
+    model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).eval()
+    tokenizer, half = (
+        transformers.AutoTokenizer.from_pretrained(name),
+        fm.emulate(model, dtype="f16"),
+    )
+
+    def generate(module: Any, text: str = "A float has a fixed number of") -> Any:
+        prompt = tokenizer(text, return_tensors="pt")
+        return module.generate(**prompt, min_new_tokens=32, max_new_tokens=32, pad_token_id=0)
+
+    [first] = timer(lambda: generate(half, "Once upon a time"), 1)()
+    assert torch.equal(generate(half), generate(copy.deepcopy(model).half()))
+    ours, theirs = take_turns(timer(lambda: generate(half), 1), timer(lambda: generate(model), 1))
+    show(
+        'SmolLM2-135M, `generate()` of 32 tokens, `dtype="f16"`', ours, "PyTorch, eager f32", theirs
+    )
+    show("Its first call", first, "The later ones", ours, unit="s")
+    show("Its compilations, for two prompts", len(half._engine.programs), "A fixed limit", 3, 1, "")
+
+
 def measure(_: object) -> None:
     torch.manual_seed(0)
     with torch.no_grad():
@@ -38,3 +79,5 @@ def measure(_: object) -> None:
         gpt = transformers.AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
         tokens = torch.randint(gpt.config.vocab_size, (1, 128))
         compare("distilgpt2, 128 tokens", gpt, tokens, lambda out: out.logits)
+        compare_routes("distilgpt2, 128 tokens", gpt, tokens)
+        compare_routes("distilgpt2, one token", gpt, tokens[:, :1])

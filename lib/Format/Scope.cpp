@@ -65,7 +65,9 @@ Scope Scope::ofTensor(StringRef name) {
     return scope;
   // The root of a pytree is a variable, and no part of the model.
   ArrayRef<StringRef> path = ArrayRef(keys).drop_back();
-  scope.module =
-      name.contains('[') ? join(path.drop_front(), "/") : join(path, ".");
+  if (name.find('[') < name.find('.'))
+    scope.module = join(path.drop_front(), "/");
+  else
+    scope.module = name.split('[').first.rsplit('.').first;
   return scope;
 }

@@ -360,7 +360,12 @@ void mlir::fmt::printVerdict(raw_ostream &os, const Report &report) {
     os << "\n"
        << spellCount(report.warnings.size(), "warning")
        << (report.warnings.size() > 1 ? ". The first:\n" : ":\n");
-    printParagraph(os, StringRef(report.warnings.front()).split('\n').first,
+    StringRef text = StringRef(report.warnings.front()).split('\n').first;
+    auto [location, message] = text.split(": warning: ");
+    printParagraph(os,
+                   message.empty()
+                       ? text.str()
+                       : shortenLocation(location) + ": " + message.str(),
                    "  ");
   }
   printAdvice(os, verdict);

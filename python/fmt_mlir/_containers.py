@@ -80,7 +80,7 @@ def find_weights(name: str, root: Any) -> Iterator[tuple[str, Any, Setter | None
     """
     seen: set[int] = set()
     pending: list[tuple[str, Any, Setter | None, int]] = [(name, root, None, 0)]
-    for name, value, setter, depth in pending:  # noqa: B020
+    for name, value, setter, depth in pending:
         if isinstance(value, torch.nn.Module | torch.nn.Parameter):
             yield name, value, setter
             continue

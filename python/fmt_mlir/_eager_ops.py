@@ -5,6 +5,7 @@ edges at which a dtype or a format rounds.
 """
 
 import functools
+import itertools
 import operator
 import threading
 from collections.abc import Callable, Hashable, Mapping
@@ -109,17 +110,15 @@ def _run_as_one_op(
     _tracing.is_inside_op = True
     try:
         if op.overloadpacket in _PROMOTE:
-            operands = _promote(op, *args[:2], is_narrow)
+            operands = _promote(op, args[0], args[1], is_narrow)
             if any(map(operator.is_not, operands, args)):
                 decompose, args = op.overloadpacket, (*operands, *args[2:])
-        before = next(iter(reversed(graph.nodes)))
+        before = len(graph.nodes)
         result = decompose(*args, **kwargs) if decompose else NotImplemented
     finally:
         _tracing.is_inside_op = False
-    for node in reversed(graph.nodes):
-        if node is before:
-            break
-        node.meta["fmt_op"] = before.name
+    for node in itertools.islice(reversed(graph.nodes), len(graph.nodes) - before):
+        node.meta["fmt_op"] = before
     return result
 
 
@@ -141,9 +140,9 @@ def track_ops(
 
 def _get_op(node: fx.Node) -> Hashable:
     calls = node.meta.get("fwd_source_fn_stack") or node.meta.get("source_fn_stack") or ()
-    if calls and any(calls[-1][1] is each for each in _WHOLE_CALLS):
-        if not node.meta.get("is_gradient_acc"):
-            return tuple(name for name, _ in calls)
+    is_whole = calls and any(calls[-1][1] is each for each in _WHOLE_CALLS)
+    if is_whole and not node.meta.get("is_gradient_acc"):
+        return tuple(name for name, _ in calls)
     return node.meta.get("fmt_op", node)
 
 

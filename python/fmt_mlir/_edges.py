@@ -53,7 +53,7 @@ def insert_markers(
 
 def describe(node: fx.Node) -> dict[str, Any]:
     """What `insert_markers` needs to know of a node, from before its types are widened."""
-    if node.op != "call_function" or not node.meta.get("fmt_stored"):
+    if node.op == "placeholder" or not node.meta.get("fmt_stored"):
         return {}
     maker = _find_maker(node)
     origin = {"original_aten": maker.target} | maker.meta
@@ -93,4 +93,6 @@ def open_argument(function: Any, index: int, arrives: Any, stored: Any) -> None:
         edge = _create(argument, inner, _TYPES[stored] if stored else "")
     argument.replace_all_uses_except(edge.result, edge)
     if arrives in _TYPES:
-        argument.set_type(ir.RankedTensorType.get(inner.shape, get_type(arrives), loc=edge.location))
+        argument.set_type(
+            ir.RankedTensorType.get(inner.shape, get_type(arrives), loc=edge.location)
+        )

@@ -53,7 +53,8 @@ class PlainGraph:
                 copies[node] = self._copy(node, copies)
             except Error as error:
                 line = find_line(node)
-                raise Error(f'"{line[0]}":{line[1]}: {error}' if line else str(error)) from None
+                place = f'"{line[0]}":{line[1]}: ' if line else ""
+                raise type(error)(f"{place}{error}") from None
             if node.op == "placeholder" and isinstance(copies[node], fx.Node):
                 self.inputs.append(position)
         fold(self.graph)

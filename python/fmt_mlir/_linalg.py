@@ -43,7 +43,11 @@ class Argument:
 def _locate(label: Label, **more: str) -> Any:
     """A location with the metadata that lib/Transforms/Rules.cpp reads."""
     place = ir.Location.file(*label.line, 0) if label.line else ir.Location.unknown()
-    texts = {"alias": label.alias if label.alias != label.name else "", "scope": label.scope, **more}
+    texts = {
+        "alias": label.alias if label.alias != label.name else "",
+        "scope": label.scope,
+        **more,
+    }
     metadata = {key: ir.StringAttr.get(text) for key, text in texts.items() if text}
     if label.classes:
         metadata["classes"] = ir.ArrayAttr.get(list(map(ir.StringAttr.get, label.classes)))
@@ -157,7 +161,7 @@ def lower(
         try:
             importer.import_stateless_graph(graph)
             passmanager.PassManager.parse(_PIPELINE).run(importer.module.operation)
-        except (ir.MLIRError, NotImplementedError, ValueError) as error:
+        except (ir.MLIRError, KeyError, NotImplementedError, ValueError) as error:
             raise Error(failure + _explain(error, importer.module)) from None
         context.allow_unregistered_dialects = True
         _edges.replace_markers(importer.module, locator.markers)

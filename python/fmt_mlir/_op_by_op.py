@@ -73,7 +73,9 @@ class _Spy(TorchDispatchMode):  # type: ignore[misc]
         needs_emulation = self._needs_emulation(op, tensors, kwargs.get("dtype"))
         if op.overloadpacket == aten.index_put_ and any(args[3:]):
             needs_emulation = self._needs_emulation(aten.add.Tensor, tensors, None)
-        draws = torch.Tag.nondeterministic_seeded in op.tags and op.overloadpacket != aten.multinomial
+        draws = (
+            torch.Tag.nondeterministic_seeded in op.tags and op.overloadpacket != aten.multinomial
+        )
         if needs_emulation and (op._schema.is_mutable or draws):
             raise _Computes
         result = op(*args, **kwargs)
@@ -128,7 +130,9 @@ class OpByOp(TorchFunctionMode):  # type: ignore[misc]
                 "pass runs without emulation; move the call into a module that has no graph break"
             )
 
-    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+    def __torch_function__(
+        self, function: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
         kwargs, proxy, name = kwargs or {}, self._host.proxy, _get_name(function)
         tensors = list(filter(torch.is_tensor, tree_leaves((args, kwargs))))
         stand_ins = [each for each in tensors if each.dtype == proxy]

@@ -76,6 +76,7 @@ class Resolved:
     text: str
     proxies: set[str]
     has_rules: bool
+    keeps: bool
     uses_edges: bool
 
 
@@ -107,4 +108,6 @@ def resolve(options: Options, port: Port | None = None) -> Resolved:
 
     text = to_json({"document": document, "locations": locations})
     uses_edges = Policy(document)._resolved["uses_edges"]
-    return Resolved(text, set(document["proxy"]), bool(document["rules"]), uses_edges)
+    rules = document["rules"]
+    keeps = any(rule.get("keep") for rule in rules)
+    return Resolved(text, set(document["proxy"]), bool(rules), keeps, uses_edges)

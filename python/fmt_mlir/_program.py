@@ -58,7 +58,9 @@ class Target:
 class Program:
     """Linked machine code. Several threads may run it at once."""
 
-    def __init__(self, code: bytes, source: Source, policy: str, target: Target, started: float) -> None:
+    def __init__(
+        self, code: bytes, source: Source, policy: str, target: Target, started: float
+    ) -> None:
         self._source, self._policy, self._target = source, policy, target
         self._handle = ctypes.c_void_p()
         info = json.loads(_capi.call("fmtProgramLoad", code, len(code), self._handle))

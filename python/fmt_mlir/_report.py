@@ -147,7 +147,7 @@ class Report:
     @property
     def error(self) -> float | None:
         """With `compare=True`, the relative 2-norm over the float results."""
-        return self._difference and self._difference.relative
+        return self._difference.relative if self._difference else None
 
     @property
     def origins(self) -> list[Origin]:
@@ -275,7 +275,7 @@ class Report:
         judged = copy.copy(self)
         if expected is not None:
             judged._difference = Difference.measure(results, expected)
-            judged._non_finite = judged._difference and judged._difference.non_finite
+            judged._non_finite = judged._difference.non_finite if judged._difference else None
         # Only a run that has seen a NaN or made an infinity is worth reading again.
         elif self._origins != [] or self.totals["nan"]:
             judged._non_finite = count_non_finite(results)
@@ -292,7 +292,7 @@ class Report:
             "model": ", ".join(layout.compile_seconds),
             "compile_s": self.compile_seconds,
             "run_s": self.run_seconds,
-            "origins": self._origins and list(map(vars, self._origins)),
+            "origins": self._origins and [vars(each) for each in self._origins],
             "error": "inf" if self.error == math.inf else self.error,
             "non_finite_results": self._non_finite,
         }

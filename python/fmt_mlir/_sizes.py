@@ -26,6 +26,10 @@ _TAKE_ANY_SIZE = {
 }
 
 
+class DataDependentError(Error):
+    """A size is known only once a part of the graph has run."""
+
+
 class Sizes:
     """The value of each symbol of a graph, in one call."""
 
@@ -48,7 +52,7 @@ class Sizes:
             return self._values[value.node.expr]
         number = value.node.expr.subs(self._values)
         if number.free_symbols:
-            raise Error(
+            raise DataDependentError(
                 f"the size {number} depends on a tensor's values, which emulation does not support"
             )
         return value.node.pytype(number)

@@ -25,9 +25,9 @@ from ._program import Source
 from ._report import Report
 from ._torch_graphs import is_capturing
 from ._torch_names import Known, Names
+from ._torch_notes import find_notes
 from ._torch_passes import Export, Pass, split
 from ._torch_runner import Runner, choose_export
-from ._upcasts import find_upcasts
 
 _RECOMPILATIONS = 8
 _GAP = (
@@ -44,7 +44,11 @@ def _count_gaps() -> Counter[str]:
 
 def _warn_of_recompile_limit(record: logging.LogRecord) -> bool:
     """Only its log tells that Dynamo has stopped compiling a function."""
-    if _backends and not is_capturing.get() and str(record.msg).startswith("torch._dynamo hit config."):
+    if (
+        _backends
+        and not is_capturing.get()
+        and str(record.msg).startswith("torch._dynamo hit config.")
+    ):
         warn(_GAP + record.getMessage())
     return True
 
@@ -163,7 +167,7 @@ class Backend(Emulator):
         for index, value in enumerate(examples):
             if isinstance(value, torch.nn.Parameter):
                 self._parameter_names.setdefault(value, names.get_input_name(index))
-        notes = find_upcasts(module.graph, self._engine)
+        notes = find_notes(module.graph, self._engine)
 
         def compile_pass(half: Pass) -> Callable[..., Any]:
             runner = Runner(self._engine, half, False, notes if half.direction == "forward" else ())
@@ -171,7 +175,7 @@ class Backend(Emulator):
 
         return split(module, examples, names, choose_export(self._engine), compile_pass)
 
-    def explain(self) -> str:  # type: ignore[override]
+    def explain(self) -> str:
         """The rule that each op of the graphs so far has got."""
         if not self._engine.programs:
             raise Error("there is nothing to explain yet; call the compiled model first")

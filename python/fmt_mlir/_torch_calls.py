@@ -71,7 +71,9 @@ class Caller:
         self._root, self._emulator, self._engine = root, emulator, emulator._engine
         self._export = choose_export(self._engine)
         self.proxy, self.carrier = self._export.proxy, self._export.carriers.get(self._export.proxy)
-        self.has_rules = self._engine.policy.has_rules or bool(self._engine.policy.proxies and not self.proxy)
+        self.has_rules = self._engine.policy.has_rules or bool(
+            self._engine.policy.proxies and not self.proxy
+        )
         port = self._engine.port
         self._weights = Weights(self.proxy) if port and not port.is_autocast else None
         self._graphs: dict[Hashable, Graphs] = {}
@@ -127,19 +129,18 @@ class Caller:
         with contextlib.ExitStack() as stack:
             if isinstance(_get_current_function_mode(), OpByOp):
                 stack.enter_context(_pop_mode_temporarily())
-            if not place.line:
-                stack.enter_context(self._model.intercept_calls(None))
-                args, kwargs = replace_tensors((args, dict(kwargs)), self._expect_other_lengths)
             return self._graphs[key](function, args, kwargs)
 
     def run_op(self, op: Callable[..., Any], args: Any, kwargs: Any) -> Any:
-        place = dataclasses.replace(self._place, line=_find_callers_line() or ("", 0))
+        place = dataclasses.replace(self._place, line=_find_callers_line())
         try:
             return self._capture(op, args, kwargs, place, (op, place))
         except NotCapturedError as error:
             file, line = place.line or ("", 0)
             name = getattr(op, "__name__", op)
-            warn(f"{file}:{line}: Dynamo cannot capture {name}, so it runs without emulation: {error}")
+            warn(
+                f"{file}:{line}: Dynamo cannot capture {name}, so it runs without emulation: {error}"
+            )
             return op(*args, **kwargs)
 
     def _run(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -147,13 +148,18 @@ class Caller:
         is_module = isinstance(function, torch.nn.Module)
         owner = function if is_module else getattr(function, "__self__", None)
         place = self._model.places.get(id(owner), self._place)
-        key = type(function) if is_module else getattr(function, "__func__", function), place
+        if self._is_uncaptured and not self._is_step:
+            place = dataclasses.replace(place, line=_find_callers_line())
+        key: Any = type(function) if is_module else getattr(function, "__func__", function), place
         mode = key, getattr(owner, "training", None), torch.is_grad_enabled(), frozenset(kwargs)
         # A module's other methods, such as `generate`, are mostly loops around its calls.
         is_method = not is_module and id(owner) in self._model.places
         if mode not in self._uncaptured and (not is_method or function is self._root):
-            with contextlib.suppress(NotCapturedError):
-                return self._capture(function, args, kwargs, place, key)
+            marked_args, marked_kwargs = replace_tensors(
+                (args, dict(kwargs)), self._expect_other_lengths
+            )
+            with contextlib.suppress(NotCapturedError), self._model.intercept_calls(None):
+                return self._capture(function, marked_args, marked_kwargs, place, key)
 
         with contextlib.ExitStack() as stack:
             if not self._is_uncaptured:
@@ -192,11 +198,17 @@ class Caller:
             return
 
         def cast(tensor: Any, is_state: bool) -> Any:
-            if not is_float(tensor) or get_link(tensor) or (is_state and tensor in self._wide_state):
+            if (
+                not is_float(tensor)
+                or get_link(tensor)
+                or (is_state and tensor in self._wide_state)
+            ):
                 return tensor
             if id(tensor) not in stand_ins:
                 is_weight = isinstance(tensor, torch.nn.Parameter)
-                made = weights.get(tensor) if is_weight else make_stand_in(tensor, self.proxy, False)
+                made = (
+                    weights.get(tensor) if is_weight else make_stand_in(tensor, self.proxy, False)
+                )
                 stand_ins[id(tensor)] = made
                 self._model.names[id(made)] = self._model.names.get(id(tensor), "")
             return stand_ins[id(tensor)]
@@ -239,7 +251,10 @@ class Caller:
             reports = self._reports = []
             self._is_step, given = False, (args, kwargs)
             try:
-                with compiler_settings(self._export.has_edges), self._cast(*given) as (args, kwargs):
+                with (
+                    compiler_settings(self._export.has_edges),
+                    self._cast(*given) as (args, kwargs),
+                ):
                     try:
                         result = self._run(function, *args, **kwargs)
                         if self.proxy:

@@ -12,16 +12,20 @@ import torch
 from torch import fx
 from torch._dynamo.exc import BackendCompilerFailed, FailOnRecompileLimitHit, TorchDynamoException
 from torch._dynamo.utils import counters
+from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
 
+from ._eager_ops import is_float
 from ._emulator import Engine, warn
 from ._report import Report
+from ._sizes import DataDependentError
 from ._stand_ins import get_carrier, get_link, refresh
 from ._torch_names import Known, Names, Place
+from ._torch_notes import find_notes
 from ._torch_passes import Pass, split
 from ._torch_runner import Runner, choose_export
-from ._upcasts import find_upcasts
 
 _MAX_RECOMPILATIONS = 256
+_DEPENDS_ON_DATA = "a size or a number depends on a tensor's values"
 _numbers = itertools.count()
 is_capturing = contextvars.ContextVar("is_capturing", default=False)
 
@@ -52,7 +56,10 @@ def compiler_settings(has_edges: bool) -> Iterator[None]:
     token = is_capturing.set(True)
     try:
         # A backward pass is meant to run outside of autocast.
-        with torch._dynamo.config.patch(dynamo), torch._functorch.config.patch(backward_pass_autocast="off"):
+        with (
+            torch._dynamo.config.patch(dynamo),
+            torch._functorch.config.patch(backward_pass_autocast="off"),
+        ):
             yield
     finally:
         is_capturing.reset(token)
@@ -88,27 +95,28 @@ class Graphs:
         try:
             return self._compiled(function, args, kwargs)
         except BackendCompilerFailed as failure:
+            if isinstance(failure.inner_exception, GuardOnDataDependentSymNode):
+                raise NotCapturedError(_DEPENDS_ON_DATA) from failure
             raise failure.inner_exception from None
-        except (TorchDynamoException, FailOnRecompileLimitHit) as error:
+        except (TorchDynamoException, FailOnRecompileLimitHit, DataDependentError) as error:
             raise NotCapturedError(str(error).partition("\n")[0]) from error
 
     def _warn_of_uncast_weights(self, examples: Sequence[Any], names: Names) -> None:
         port = self._engine.port
         for index, value in enumerate(examples if port and not port.is_autocast else ()):
-            if isinstance(value, torch.nn.Parameter) and value.is_floating_point():
-                if not get_link(value):
-                    warn(
-                        f"dtype= did not find the parameter {names.get_input_name(index)} before "
-                        f"the call, so it stays {value.dtype}; pass its module as an argument"
-                    )
-                    return
+            if isinstance(value, torch.nn.Parameter) and is_float(value) and not get_link(value):
+                warn(
+                    f"dtype= did not find the parameter {names.get_input_name(index)} before the "
+                    f"call, so it stays {value.dtype}; pass its module as an argument"
+                )
+                return
 
     def _compile(self, module: fx.GraphModule, examples: Sequence[Any]) -> Callable[..., Any]:
         if any(node.meta.get("unbacked_bindings") for node in module.graph.nodes):
-            raise NotCapturedError("a size or a number depends on a tensor's values")
+            raise NotCapturedError(_DEPENDS_ON_DATA)
         names = Names(module, examples, self._host.get_known(), self._place)
         self._warn_of_uncast_weights(examples, names)
-        notes, proxy = find_upcasts(module.graph, self._engine), self._export.proxy
+        notes, proxy = find_notes(module.graph, self._engine), self._export.proxy
         mutated: list[int] = []
         rounded: tuple[bool, ...] = ()
 

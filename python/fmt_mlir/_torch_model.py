@@ -76,8 +76,9 @@ class Model:
         key = "_compiled_call_impl"
         before = [vars(module).pop(key, None) for module in self.modules]
         try:
-            for module in self.modules if call else ():
-                vars(module)[key] = functools.partial(call, module)
+            if call:
+                for module in self.modules:
+                    vars(module)[key] = functools.partial(call, module)
             yield
         finally:
             for module, own in zip(self.modules, before, strict=True):

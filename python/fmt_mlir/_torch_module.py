@@ -24,8 +24,8 @@ class EmulatedTorchModule(torch.nn.Module, Emulator):  # type: ignore[misc]
         torch.nn.Module.__init__(self)
         Emulator.__init__(self, engine)
         shared = {key: vars(model)[key] for key in ("_parameters", "_buffers", "_modules")}
-        vars(self).update(shared, _model=model, _whole=whole or self)
-        del vars(self)["training"]
+        self.__dict__.update(shared, _model=model, _whole=whole or self)
+        del self.__dict__["training"]
         if whole:
             self.history = whole.history
         self._caller: Caller = whole._caller if whole else Caller(model, self)
@@ -55,7 +55,9 @@ class EmulatedTorchModule(torch.nn.Module, Emulator):  # type: ignore[misc]
 
         with model.intercept_calls(call):
             result = method(*args, **kwargs)
-        if not calls and any(is_float(x) and id(x) not in model.names for x in list_tensors(result)):
+        if not calls and any(
+            is_float(x) and id(x) not in model.names for x in list_tensors(result)
+        ):
             warn(
                 f"{method.__name__}() took no tensor and called no module, so it ran without "
                 "emulation; emulate it as a function, with fm.emulate(model.method, ...)"

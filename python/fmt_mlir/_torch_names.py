@@ -30,12 +30,12 @@ def is_pytorchs(file: str) -> bool:
     return file.startswith(f"{torch.__path__[0]}/")
 
 
-def find_line(node: fx.Node) -> tuple[str, int] | None:
-    """The innermost file and line that is not PyTorch's own."""
+def find_line(node: fx.Node, caller: tuple[str, int] | None = None) -> tuple[str, int] | None:
+    """The innermost file and line that is not PyTorch's own. `caller` is outside of the graph."""
     found = re.findall(r'File "([^"]+)", line (\d+),', node.meta.get("stack_trace") or "")
     frames = [(file, int(line)) for file, line in found if not is_ours(file)]
     own = [frame for frame in frames if not is_pytorchs(frame[0])]
-    return next(reversed(own or frames), None)
+    return own[-1] if own else caller or next(reversed(frames), None)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Place:
     classes: tuple[str, ...] = ()
     """Those of the module, and of all around it."""
     line: tuple[str, int] | None = None
-    """For a single op, whose own stack does not show it."""
+    """That of the call, if it is a part of another."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,10 @@ def _name_state(optimizer: Any, known: Mapping[int, str]) -> Iterator[tuple[Any,
             name = known.get(id(parameter), f"param_groups.{number}.params.{index}")
             name = group["param_names"][index] if "param_names" in group else name
             yield parameter, name
-            for key, value in {"grad": parameter.grad, **optimizer.state.get(parameter, {})}.items():
+            for key, value in {
+                "grad": parameter.grad,
+                **optimizer.state.get(parameter, {}),
+            }.items():
                 yield value, f"{name}.{key}"
 
 
@@ -168,7 +171,7 @@ class Names:
         if node.meta.get("partitioner_tag") == "is_forward":
             direction = "forward"
         name = "/".join(filter(None, (direction, module, op)))
-        return Label(name, alias, self._get_classes(module), self._place.line or find_line(node))
+        return Label(name, alias, self._get_classes(module), find_line(node, self._place.line))
 
     def _get_input(self, descriptor: Any) -> tuple[Label, bool] | None:
         match descriptor:
@@ -185,7 +188,7 @@ class Names:
         """An argument or a result of a graph."""
         match descriptor:
             case descriptors.PlainAOTOutput():
-                return Label(f"output[{descriptor.idx}]")
+                return Label(f"{self._place.module}.output[{descriptor.idx}]".lstrip("."))
             case descriptors.GradAOTOutput():
                 return _as_gradient(self.label_port(descriptor.grad_of))
             case descriptors.TangentAOTInput():

@@ -46,7 +46,9 @@ class Export:
 
 
 class Pass:
-    def __init__(self, module: fx.GraphModule, direction: str, names: Names, export: Export) -> None:
+    def __init__(
+        self, module: fx.GraphModule, direction: str, names: Names, export: Export
+    ) -> None:
         self.module, self.direction, self.names, self._export = module, direction, names, export
         self._placeholders = module.graph.find_nodes(op="placeholder")
         self._results = module.graph.output_node().meta["desc"]
@@ -107,7 +109,10 @@ class Pass:
             tensor, dtype = next(results)
             if dtype == torch.uint8:
                 tensor = tensor.to(dtype)
-            elif each.meta.get("fmt_stored") and plain.narrow.get(each) not in (None, self._export.proxy):
+            elif each.meta.get("fmt_stored") and plain.narrow.get(each) not in (
+                None,
+                self._export.proxy,
+            ):
                 tensor = tensor.to(plain.narrow[each])
             # PyTorch or the user may take a view of it.
             if isinstance(descriptor, _SEEN) and not each.meta["fmt_is_contiguous"]:

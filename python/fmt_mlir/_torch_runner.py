@@ -24,7 +24,9 @@ def choose_export(engine: Engine) -> Export:
     port, policy = engine.port, engine.policy
     if not port and not policy.uses_edges:
         return Export()
-    carriers = {dtype: torch.float32 for name, dtype in _HALVES.items() if name not in policy.proxies}
+    carriers = {
+        dtype: torch.float32 for name, dtype in _HALVES.items() if name not in policy.proxies
+    }
     proxy = getattr(torch, port.via) if port else None
     if port:
         carriers[proxy] = getattr(torch, port.carrier)

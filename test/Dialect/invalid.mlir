@@ -117,3 +117,12 @@ func.func @no_random_bits(%x: f32) {
   %0 = fmt.round #f (%x) : f32 to f32
   return
 }
+
+// -----
+
+!t = !fmt.float<#fmt.format<"e5m2", exponent = 5, mantissa = 2, bias = 15>>
+func.func @edge(%x: f32) -> !t {
+  // expected-error @below {{(constraint D5)}}
+  %0 = fmt.edge %x : f32 to !t
+  return %0 : !t
+}

@@ -27,7 +27,9 @@ def test_steps_give_the_real_dtypes_bits(dtype):
         return x * 0.1 + 0.3, jnp.sqrt(wide * wide).astype(x.dtype), x + jnp.finfo(x.dtype).eps
 
     x = normal(0, 500)
-    for ours, real in zip(fm.emulate(function, dtype=dtype)(x), function(x.astype(dtype)), strict=True):
+    for ours, real in zip(
+        fm.emulate(function, dtype=dtype)(x), function(x.astype(dtype)), strict=True
+    ):
         assert ours.dtype == jnp.float32 and ours.tolist() == real.tolist()
 
 
@@ -130,7 +132,10 @@ def test_operands_are_chosen_by_role():
 def test_a_checkpoint_changes_no_gradient():
     weights, x = [normal(0, 8, 8), normal(1, 8, 8)], normal(2, 4, 8)
     plain, recomputed = (
-        fm.emulate(jax.grad(lambda w, x, wrap=wrap: network(w, x, wrap)), policy=POLICIES / "fp8-training.yaml")(weights, x)
+        fm.emulate(
+            jax.grad(lambda w, x, wrap=wrap: network(w, x, wrap)),
+            policy=POLICIES / "fp8-training.yaml",
+        )(weights, x)
         for wrap in (lambda block: block, jax.checkpoint)
     )
     np.testing.assert_array_equal(plain, recomputed)
@@ -180,7 +185,10 @@ def test_the_cause_comes_before_its_symptoms(options):
 
 
 def test_compare_measures_against_the_function_as_written():
-    emulated, x = fm.emulate(lambda x: (jnp.exp(x), x.argmax()), dtype="bf16", compare=True), normal(0, 9)
+    emulated, x = (
+        fm.emulate(lambda x: (jnp.exp(x), x.argmax()), dtype="bf16", compare=True),
+        normal(0, 9),
+    )
     y, _ = emulated(x)
     expected = np.linalg.norm(y - jnp.exp(x)) / np.linalg.norm(jnp.exp(x))
     assert emulated.report.error == pytest.approx(expected, rel=1e-4)

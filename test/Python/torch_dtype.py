@@ -40,13 +40,21 @@ def test_ops_give_the_real_dtypes_bits(dtype):
         wide = x.float() * 300
         return [
             *(x + 0.1, 0.1 - x, x * 0.1, x / 70000, 0.1 / x, x**1.3, x % 0.3, x > 1.1, x == 1.1),
-            *(x * positions, x.mean(), (x * 100).mean(), x.exp().log(), x.masked_fill(x > 1.5, 0.1)),
+            *(
+                x * positions,
+                x.mean(),
+                (x * 100).mean(),
+                x.exp().log(),
+                x.masked_fill(x > 1.5, 0.1),
+            ),
             *((wide * wide).sqrt().to(x.dtype), x + torch.finfo(x.dtype).eps, x * x * 20000),
         ]
 
     x, positions = torch.cat([torch.rand(1023) + 1, torch.tensor([1.1])]), torch.arange(1024) * 3
     emulated = fm.emulate(function, dtype=dtype)(x, positions)
-    for index, (ours, real) in enumerate(zip(emulated, function(x.to(dtype), positions), strict=True)):
+    for index, (ours, real) in enumerate(
+        zip(emulated, function(x.to(dtype), positions), strict=True)
+    ):
         assert ours.dtype in (torch.float32, torch.bool) and ours.tolist() == real.tolist(), index
 
 
@@ -102,7 +110,11 @@ def test_the_model_sees_the_proxy(options, seen):
 def test_a_mask_stays_a_mask():
     def function(keep):
         lowest = torch.finfo(keep.dtype).min
-        masks = (1 - keep) * lowest, keep.masked_fill(keep < 1, lowest), torch.where(keep < 1, lowest, 0)
+        masks = (
+            (1 - keep) * lowest,
+            keep.masked_fill(keep < 1, lowest),
+            torch.where(keep < 1, lowest, 0),
+        )
         return torch.stack([each.softmax(0) for each in masks])
 
     for options in {"dtype": "f8E4M3FN"}, {"format": "bf16"}, {"format": "f16"}:
@@ -209,8 +221,15 @@ def test_a_grad_scaler_skips_the_steps_that_the_real_one_does():
     model, x, scales = nn.Linear(4, 4), torch.randn(8, 4), []
     for emulates in False, True:
         trained = copy.deepcopy(model)
-        half = fm.emulate(trained, autocast="f16") if emulates else torch.autocast("cpu", torch.half)(trained)
-        optimizer, scaler = torch.optim.SGD(trained.parameters(), 0.1), torch.amp.GradScaler("cpu", 2.0**21)
+        half = (
+            fm.emulate(trained, autocast="f16")
+            if emulates
+            else torch.autocast("cpu", torch.half)(trained)
+        )
+        optimizer, scaler = (
+            torch.optim.SGD(trained.parameters(), 0.1),
+            torch.amp.GradScaler("cpu", 2.0**21),
+        )
         for _ in range(8):
             optimizer.zero_grad()
             scaler.scale(half(x).float().square().mean()).backward()
@@ -227,7 +246,11 @@ def llama():
     torch.manual_seed(0)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "vocab_size": 64}
     config = transformers.LlamaConfig(
-        **sizes, num_attention_heads=2, num_key_value_heads=1, eos_token_id=None, initializer_range=0.5
+        **sizes,
+        num_attention_heads=2,
+        num_key_value_heads=1,
+        eos_token_id=None,
+        initializer_range=0.5,
     )
     return transformers.LlamaForCausalLM(config).eval()
 
@@ -256,7 +279,10 @@ def test_a_cache_can_be_passed_back(llama):
 
 
 def test_names_follow_the_modules(llama):
-    ids, backend = torch.randint(64, (1, 4)), fm.torch_backend(format="bf16", granularity="primitive")
+    ids, backend = (
+        torch.randint(64, (1, 4)),
+        fm.torch_backend(format="bf16", granularity="primitive"),
+    )
     half = fm.emulate(llama, dtype="bf16")
     with torch.no_grad():
         half(ids), torch.compile(llama, backend=backend)(ids)
@@ -298,10 +324,14 @@ def test_a_function_finds_its_weights():
     layer, weight = nn.Linear(3, 3), nn.Parameter(torch.randn(3, 3))
     emulated, x = fm.emulate(lambda x: layer(x) @ weight, dtype="bf16"), torch.randn(2, 3)
     y = emulated(x)
-    assert torch.equal(y, (copy.deepcopy(layer).bfloat16()(x.bfloat16()) @ weight.bfloat16()).float())
+    assert torch.equal(
+        y, (copy.deepcopy(layer).bfloat16()(x.bfloat16()) @ weight.bfloat16()).float()
+    )
     y.sum().backward()
     assert weight.grad.dtype == torch.float32 and weight.dtype == torch.float32
-    assert {"layer.bias", "weight", "forward/layer/addmm"} <= {x.name for x in emulated.report.sites}
+    assert {"layer.bias", "weight", "forward/layer/addmm"} <= {
+        x.name for x in emulated.report.sites
+    }
 
 
 def test_a_new_value_of_a_weight_is_seen():
@@ -324,7 +354,7 @@ def test_a_backward_pass_that_escapes_is_not_silent():
             return gradient * 2
 
     model = nn.Linear(2, 1, bias=False)
-    with pytest.warns(fm.EmulationWarning, match="autograd.Function.*without emulation"):
+    with pytest.warns(fm.EmulationWarning, match=r"autograd.Function.*without emulation"):
         y = fm.emulate(lambda x: Twice.apply(model(x)) + 1, dtype="f16")(torch.ones(2))
     y.backward()
     assert model.weight.grad.tolist() == [[2, 2]]
@@ -371,3 +401,23 @@ def test_sizes_that_depend_on_values():
 
     x = torch.randn(9)
     assert fm.emulate(function, dtype="bf16")(x).item() == function(x.bfloat16()).item()
+
+
+def test_a_graph_without_arguments():
+    def function():
+        return torch.arange(0, 5, 0.3, dtype=torch.half) * torch.tensor(
+            [[1.1], [3]], dtype=torch.half
+        )
+
+    assert fm.emulate(function, dtype="f16")().tolist() == function().tolist()
+
+
+def test_a_clamp_to_the_proxys_range_is_not_silent():
+    def function(x):
+        limit = torch.finfo(x.dtype).max
+        return torch.clamp(x * 1000, min=-limit, max=limit)
+
+    x = torch.tensor([512.0])
+    with pytest.warns(fm.EmulationWarning, match='clamps to its largest value.*via="bf16"'):
+        assert fm.emulate(function, dtype=WIDE)(x).item() == 65536
+    assert fm.emulate(function, dtype=WIDE, via="bf16")(x).item() == 512000

@@ -31,24 +31,28 @@ def compile_with(model, **options):
 
 
 def test_a_format_rounds_once_for_each_op():
-    for size, value, released in (1024, 100.0, math.inf), (70000, 0.01, 0):
+    for size, value in (1024, 100.0), (70000, 0.01):
         x = torch.full((size,), value)
         assert compile_with(torch.mean, format="f16")[0](x).item() == x.half().mean().item()
     with pytest.warns(fm.EmulationWarning, match="70000 overflows"):
-        assert fm.emulate(torch.mean, format="f16", granularity="primitive")(x).item() == released
+        assert fm.emulate(torch.mean, format="f16", granularity="primitive")(x).item() == 0
 
 
 def test_ops_of_many_steps_give_the_real_dtypes_bits():
     def function(x, weight, bias):
         # These are exact in f32, whatever the order of the sums.
-        return functional.linear(x, weight, bias), functional.linear(x.mT[:, :8], weight[:, :1].expand(8, 16), bias)
+        return functional.linear(x, weight, bias), functional.linear(
+            x.mT[:, :8], weight[:, :1].expand(8, 16), bias
+        )
 
     x, weight, bias = (torch.randint(99, shape) / 8 for shape in [(2, 16, 8), (8, 8), (8,)])
     exact = function(x, weight, bias)
     for ours, wide in zip(fm.emulate(function, format="bf16")(x, weight, bias), exact, strict=True):
         assert torch.equal(ours, wide.bfloat16().float())
     norm, x = nn.LayerNorm(4), torch.tensor([300.0, -300, 100, 0])
-    assert torch.equal(fm.emulate(norm, format="f16")(x), copy.deepcopy(norm).half()(x.half()).float())
+    assert torch.equal(
+        fm.emulate(norm, format="f16")(x), copy.deepcopy(norm).half()(x.half()).float()
+    )
 
 
 def test_rules_for_sums_reach_inside_an_op():
@@ -63,7 +67,9 @@ def test_an_exported_file_rounds_as_the_function_does(tmp_path):
     results = []
     for granularity in "op", "primitive":
         flags = ["--input", inputs, "--format", "bf16", "--granularity", granularity]
-        subprocess.run(["fmt-run", "model.mlir", *flags, "--output", "y.npy"], cwd=tmp_path, check=True)
+        subprocess.run(
+            ["fmt-run", "model.mlir", *flags, "--output", "y.npy"], cwd=tmp_path, check=True
+        )
         results.append(np.load(tmp_path / "y.npy").tolist())
         assert fm.emulate(model, format="bf16", granularity=granularity)(x).tolist() == results[-1]
     assert results[0] != results[1]
@@ -76,7 +82,9 @@ def test_a_masked_row_of_attention_is_no_alarm(options):
 
     emulated = fm.emulate(function, **options)
     y = emulated(torch.randn(1, 1, 2, 4), torch.tensor([[True, False], [False, False]]))
-    assert y.isfinite().all() and emulated.report.origins == [] and not emulated.report.totals["nan"]
+    assert (
+        y.isfinite().all() and emulated.report.origins == [] and not emulated.report.totals["nan"]
+    )
 
 
 def test_a_half_model_counts_its_own_overflows():
@@ -143,7 +151,9 @@ def test_the_verdict_names_the_cause_and_a_cure():
     assert (origin.kind, origin.name, origin.count) == ("overflow", "forward/body.0/mm", 4)
     verdict = " ".join(str(half.report).split())
     assert half.report.error == math.inf and verdict.startswith("Unusable")
-    assert f"forward/body.0/mm, at torch_rules.py:{Head.line}" in verdict.replace(f"{Path(__file__).parent}/", "")
+    assert f"forward/body.0/mm, at torch_rules.py:{Head.line}" in verdict.replace(
+        f"{Path(__file__).parent}/", ""
+    )
     assert '{"match": {"module": "body.0"}, "keep": True}' in verdict
     assert len(str(half.report).splitlines()) <= 24
 
@@ -169,7 +179,11 @@ def test_operands_are_chosen_by_role():
     y = fm.emulate(model, policy=policy)(ids)
     y.backward(slope)
     w, x, g = map(fm.round, (model[1].weight, model[0].weight, slope), formats.values())
-    for actual, expected in (y, x @ w.T), (model[1].weight.grad, g.T @ x), (model[0].weight.grad, g @ w):
+    for actual, expected in (
+        (y, x @ w.T),
+        (model[1].weight.grad, g.T @ x),
+        (model[0].weight.grad, g @ w),
+    ):
         torch.testing.assert_close(actual, expected)
 
 

@@ -26,6 +26,17 @@ seen.edges = [lost?.x, band.x];
 seen.pictures = all("#sites svg").filter(svg => svg.clientWidth > 100).length;
 seen.dots = all(".curve .underflow circle").map(dot => dot.getBBox().y);
 seen.foreign = all("img, [src], [href]").length + document.scripts.length - 2;
+const shown = selector => all(selector).filter(each => each.checkVisibility()).length;
+const look = () => [shown("#modules summary"), shown("#sites tbody tr")];
+seen.views = [look()];
+for (const summary of all("#modules summary").slice(1, 2)) summary.click();
+seen.views.push(look());
+for (const text of ["INNER", "absent", ""]) {
+  const filter = document.getElementById("filter");
+  filter.value = text;
+  filter.dispatchEvent(new Event("input"));
+  seen.views.push(look());
+}
 document.body.dataset.seen = encodeURIComponent(JSON.stringify(seen));
 </script>"""
 
@@ -66,3 +77,12 @@ lab("sweep", "f16", "--vary", "bias=17..19", *model, "--html", "sweep.html")
 seen = browse("sweep.html")
 assert "The best is bias = 19" in seen["text"] and "assumed" in seen["text"]
 assert seen["dots"][0] == seen["dots"][1] < seen["dots"][2]
+
+# The tree starts open down to the first origin. It folds, and the filter opens it again.
+Path("net.mlir").write_text(Path(sys.argv[2]).read_text().replace("layer/", "outer/inner/"))
+np.savez("in.npz", x=x * 16, y=x * 16)
+run("net.mlir", "--input", "in.npz", "--format", "f16", "--html", "run.html")
+seen = browse("run.html")
+assert seen["views"] == [[3, 3], [2, 3], [2, 1], [0, 0], [2, 3]], seen["views"]
+for words in ["Unusable", "1 value overflowed f16 in outer/inner/mul", '"keep": True', "Origins"]:
+    assert words in seen["text"], words

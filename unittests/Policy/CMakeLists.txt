@@ -1,5 +1,6 @@
 add_fmt_unittest(PolicyTests
   ExamplesTest.cpp
+  MatchTest.cpp
   PolicyTest.cpp
 
   LINK FmtPolicy FmtTestSupport)

@@ -82,6 +82,8 @@ TEST(Examples, PrecisionOptLevels) {
     };
     EXPECT_EQ(isMixed("mlp/dot_general"), level >= 1);
     EXPECT_EQ(isMixed("attn/qd,kd->qk/dot_general"), level == 2);
+    EXPECT_EQ(isMixed("forward/h.0.attn.c_proj/addmm"), level >= 1);
+    EXPECT_EQ(isMixed("backward/h.0.SelfAttention/bmm"), level == 2);
     EXPECT_EQ(policy.lookup(OpClass::Elementwise, "attn/softmax/exp", "") !=
                   nullptr,
               level >= 1);

@@ -8,11 +8,11 @@ import functools
 import itertools
 import multiprocessing
 import os
+import re
 import textwrap
 import warnings
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
 import fmt_mlir as fm
@@ -22,6 +22,11 @@ from torch.utils._pytree import tree_leaves, tree_map
 
 SAMPLES = 3
 DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16}
+# Their results are random, come from a GPU, or read memory outside of their arguments.
+_UNCOMPARABLE = (
+    "rand|dropout|fractional|rrelu|bernoulli|multinomial|^(log_)?normal|uniform|cauchy"
+    "|exponential|geometric|jiterator|partial_views"
+)
 # From best to worst. An op has the worst outcome of its samples.
 OUTCOMES = (
     "Within one unit in the last place",
@@ -53,7 +58,9 @@ def compare(info: Any, sample: Any, dtype: torch.dtype) -> int:
 
         args, kwargs = tree_map(widen, ((sample.input, *sample.args), sample.kwargs))
         torch.manual_seed(0)
-        return [torch.as_tensor(each) for each in tree_leaves(run(*args, **kwargs)) if each is not None]
+        return [
+            torch.as_tensor(each) for each in tree_leaves(run(*args, **kwargs)) if each is not None
+        ]
 
     real = call(info.op, dtype)
     try:
@@ -69,17 +76,20 @@ def compare(info: Any, sample: Any, dtype: torch.dtype) -> int:
         return AGREES
     exact = call(info.op, torch.float64)
     mine, theirs = (
-        sum((x.double() - y).nan_to_num(0, 0, 0).norm() for x, y in zip(each, exact, strict=True))
+        sum(
+            (x.double() - y).nan_to_num(0, 1e30, 1e30).norm()
+            for x, y in zip(each, exact, strict=True)
+        )
         for each in (ours, real)
     )
     return IS_NEARER if mine < theirs else IS_FURTHER
 
 
-def is_comparable(sample: Any) -> bool:
-    """dtype= casts every float argument, so a sample must not mix float types."""
+def is_comparable(dtype: torch.dtype, sample: Any) -> bool:
+    """dtype= casts every float argument, so a sample must have no other float type."""
     tensors = list(filter(torch.is_tensor, tree_leaves((sample.input, sample.args, sample.kwargs))))
     floats = {each.dtype for each in tensors if each.is_floating_point() or each.is_complex()}
-    return len(floats) <= 1 and all(x.numel() and x.layout == torch.strided for x in tensors)
+    return floats <= {dtype} and all(x.numel() and x.layout == torch.strided for x in tensors)
 
 
 def judge(index: int, dtype: torch.dtype) -> int | None:
@@ -87,7 +97,8 @@ def judge(index: int, dtype: torch.dtype) -> int | None:
     warnings.simplefilter("ignore")
     warnings.filterwarnings("error", ".*without emulation", fm.EmulationWarning)
     torch.manual_seed(0)
-    samples = list(itertools.islice(filter(is_comparable, info.sample_inputs("cpu", dtype)), 12))
+    usable = (each for each in info.sample_inputs("cpu", dtype) if is_comparable(dtype, each))
+    samples = list(itertools.islice(usable, 12))
     chosen = samples[:: max(len(samples) // SAMPLES, 1)][:SAMPLES]
     return max((compare(info, sample, dtype) for sample in chosen), default=None)
 
@@ -97,20 +108,13 @@ def judge_apart(index: int, dtype: torch.dtype) -> int | None:
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
         try:
             return process.submit(judge, index, dtype).result()
-        except (Exception, BrokenProcessPool) as error:
+        except Exception as error:
             print(f"{op_db[index].full_name}: {error!r:.300}", flush=True)
             return CRASHED
 
 
 def has_one_result(info: Any) -> bool:
-    name = info.name.removeprefix("nn.functional.")
-    is_random = "rand" in name or "dropout" in name or "fractional" in name
-    return not (
-        is_random
-        or info.has_nondeterministic_output
-        or name.startswith("jiterator")
-        or name in ("bernoulli", "multinomial", "normal", "uniform", "cauchy", "exponential", "geometric", "log_normal", "rrelu")
-    )
+    return not info.has_nondeterministic_output and not re.search(_UNCOMPARABLE, info.full_name)
 
 
 def main() -> None:
@@ -138,7 +142,11 @@ def main() -> None:
         for outcome, found in sorted(ops.items()):
             print(f"{OUTCOMES[outcome]}: {len(found)}", flush=True)
             if outcome != AGREES:
-                print(textwrap.fill(", ".join(found), 100, initial_indent="  ", subsequent_indent="  "))
+                print(
+                    textwrap.fill(
+                        ", ".join(found), 100, initial_indent="  ", subsequent_indent="  "
+                    )
+                )
 
 
 if __name__ == "__main__":
