@@ -60,7 +60,7 @@ void Rounder::checkConstant(arith::ConstantOp constant, FormatAttr format) {
     double before = 0, after = 0;
   } vanished{"underflows"}, overflowed{"overflows"}, clamped{"does not exist"},
       neutral{"is too close to 1"};
-  constexpr double kNearOne = 0.101;
+  constexpr double kLowestRate = 0.89, kHighestRate = 1.011;
   FloatSpec spec = format.getSpec();
   double minNormal = spec.getMinNormal(), max = spec.getMax();
   uint32_t medianRandom = uint32_t{1} << (spec.randomBits - 1);
@@ -72,8 +72,8 @@ void Rounder::checkConstant(arith::ConstantOp constant, FormatAttr format) {
     };
     if (std::isinf(x) && !spec.hasInfinity())
       return add(clamped, saturate(spec, x));
-    // A decay rate, such as 0.999, which then never decays.
-    if (elements.isSplat() && x != 1 && std::abs(x - 1) < kNearOne &&
+    // A rate, such as 0.999, which then changes nothing.
+    if (elements.isSplat() && x != 1 && x > kLowestRate && x < kHighestRate &&
         !spec.isStochastic() && reference::round(spec, x).value == 1)
       return add(neutral, 1);
     if (!std::isfinite(x) || (magnitude >= minNormal && magnitude <= max) ||

@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import os
-import warnings
 from pathlib import Path
 
 from . import _capi
@@ -42,11 +41,9 @@ def write(path: Path, code: bytes) -> None:
         with contextlib.suppress(FileNotFoundError):
             _evict(path.parent)
     except (OSError, _capi.Error) as error:
-        warnings.warn(
+        _capi.warn(
             f"cannot keep compiled code: {error}; set FMT_MLIR_CACHE to another folder, or to "
-            "nothing to turn the cache off",
-            _capi.EmulationWarning,
-            stacklevel=1,
+            "nothing to turn the cache off"
         )
 
 

@@ -5,6 +5,7 @@ import ctypes
 import functools
 import os
 import re
+import warnings
 import weakref
 from collections.abc import Iterator, Sequence
 from ctypes import POINTER, c_bool, c_char_p, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
@@ -26,6 +27,10 @@ class Error(Exception):
 
 class EmulationWarning(UserWarning):
     """The model runs, but perhaps not as its author means it to."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, EmulationWarning, stacklevel=2)
 
 
 class Bytes(ctypes.Structure):

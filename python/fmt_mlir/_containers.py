@@ -74,14 +74,14 @@ def _get_variables(function: Any) -> Iterator[tuple[str, Any, Setter]]:
 
 
 def find_weights(name: str, root: Any) -> Iterator[tuple[str, Any, Setter | None]]:
-    """The modules that a function or an argument refers to, and the parameters outside of those.
+    """The modules that a function or an argument refers to, and the tensors outside of those.
 
     Each comes with its name and, if it is a variable or an item, with a way to replace it.
     """
     seen: set[int] = set()
     pending: list[tuple[str, Any, Setter | None, int]] = [(name, root, None, 0)]
     for name, value, setter, depth in pending:
-        if isinstance(value, torch.nn.Module | torch.nn.Parameter):
+        if isinstance(value, torch.nn.Module | torch.Tensor):
             yield name, value, setter
             continue
         if id(value) in seen or depth > _MAX_DEPTH // 2:
@@ -97,7 +97,7 @@ def find_weights(name: str, root: Any) -> Iterator[tuple[str, Any, Setter | None
                 inner = [] if is_ours(value.__code__.co_filename) else list(_get_variables(value))
         elif isinstance(value, tuple):
             inner = [(f"{name}.{key}", each, None) for key, each in enumerate(value)]
-        elif not isinstance(value, (torch.Tensor, *_OPAQUE)):
+        elif not isinstance(value, _OPAQUE):
             held = value if isinstance(value, list | dict) else getattr(value, "__dict__", {})
             items = enumerate(held) if isinstance(held, list) else held.items()
             inner = [

@@ -5,7 +5,6 @@ import atexit
 import itertools
 import os
 import threading
-import warnings
 import weakref
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
@@ -13,16 +12,12 @@ from typing import Any, TypeVar
 
 from . import _capi, _program
 from ._arrays import to_numpy
-from ._capi import Array, EmulationWarning, Error
+from ._capi import Array, Error, warn
 from ._options import Options, read_port, resolve
 from ._program import Program, Source
 from ._report import Report, add_up
 
 T = TypeVar("T")
-
-
-def warn(message: str) -> None:
-    warnings.warn(message, EmulationWarning, stacklevel=1)
 
 
 class Engine:

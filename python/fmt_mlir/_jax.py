@@ -17,8 +17,8 @@ from jaxlib.mlir import ir, passmanager
 from jaxlib.mlir.dialects import stablehlo
 
 from ._arrays import to_jax, to_numpy
-from ._capi import DTYPE_NAMES, Array, Error, default_floats
-from ._emulator import Engine, warn
+from ._capi import DTYPE_NAMES, Array, Error, default_floats, warn
+from ._emulator import Engine
 from ._jax_literals import keep_literals_wide
 from ._program import Program, Source
 from ._report import Report

@@ -6,13 +6,12 @@ from typing import Any, Protocol
 from unittest import mock
 
 import torch
-from torch.overrides import TorchFunctionMode
-from torch.utils import checkpoint
-from torch.utils._python_dispatch import TorchDispatchMode
+from torch import overrides
+from torch.utils import _python_dispatch, checkpoint
 from torch.utils._pytree import tree_leaves, tree_map
 
+from ._capi import warn
 from ._eager_ops import aten, is_float, only_moves
-from ._emulator import warn
 from ._stand_ins import get_carrier, get_link, link, make_stand_in
 
 # These work on a tensor's values or history, without an op that shows it.
@@ -42,7 +41,7 @@ class _Computes(Exception):
     """Ends a call at its first op that needs emulation."""
 
 
-class _Spy(TorchDispatchMode):  # type: ignore[misc]
+class _Spy(_python_dispatch.TorchDispatchMode):  # type: ignore[misc]
     """Lets those ATen ops run that give the same in any format."""
 
     def __init__(self, host: Host) -> None:
@@ -67,6 +66,9 @@ class _Spy(TorchDispatchMode):  # type: ignore[misc]
             return False
         return not only_moves(op, tensors, tensors[0] if tensors else None)
 
+    def _stop(self, op: Any) -> None:
+        raise _Computes
+
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         tensors = list(filter(torch.is_tensor, tree_leaves((args, kwargs))))
@@ -77,18 +79,39 @@ class _Spy(TorchDispatchMode):  # type: ignore[misc]
             torch.Tag.nondeterministic_seeded in op.tags and op.overloadpacket != aten.multinomial
         )
         if needs_emulation and (op._schema.is_mutable or draws):
-            raise _Computes
+            self._stop(op)
         result = op(*args, **kwargs)
         results = tree_leaves(result)
         reads_proxy = any(each.dtype == self._host.proxy for each in tensors)
         # A comparison converts a number to the proxy. An argmax or a count needs no rounding.
         compares = reads_proxy and torch.Tag.pointwise in op.tags and torch.is_tensor(result)
         if needs_emulation and (compares or any(map(is_float, results))):
-            raise _Computes
+            self._stop(op)
         self.reads_proxy |= reads_proxy
         self.leaves_proxy |= reads_proxy and any(
             getattr(each, "dtype", None) != self._host.proxy for each in results
         )
+        return result
+
+
+class _Net(_Spy):
+    """Sees the ops that no call of Python makes, as those of TorchScript and of C++ extensions."""
+
+    has_warned = False
+
+    def _stop(self, op: Any) -> None:
+        if not self.has_warned:
+            self.has_warned = True
+            warn(
+                f"{op} is called from TorchScript or C++, so it runs without emulation; give "
+                "fm.emulate the model as it was before it was scripted or traced"
+            )
+
+    def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        with torch._C.DisableTorchFunction():
+            result = super().__torch_dispatch__(op, types, args, kwargs)
+        if self.reads_proxy:
+            self._stop(op)
         return result
 
 
@@ -98,7 +121,7 @@ def _get_name(function: Any) -> str:
     return getattr(function.__self__, "__name__", "") if name in ("__get__", "__set__") else name
 
 
-class OpByOp(TorchFunctionMode):  # type: ignore[misc]
+class _OpByOp(overrides.TorchFunctionMode):  # type: ignore[misc]
     """Arithmetic is compiled. What only moves values runs in PyTorch, and on the carriers too."""
 
     def __init__(self, host: Host) -> None:
@@ -133,7 +156,11 @@ class OpByOp(TorchFunctionMode):  # type: ignore[misc]
     def __torch_function__(
         self, function: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
-        kwargs, proxy, name = kwargs or {}, self._host.proxy, _get_name(function)
+        with leave_op_by_op():
+            return self._run(function, args, kwargs or {})
+
+    def _run(self, function: Any, args: Any, kwargs: Any) -> Any:
+        proxy, name = self._host.proxy, _get_name(function)
         tensors = list(filter(torch.is_tensor, tree_leaves((args, kwargs))))
         stand_ins = [each for each in tensors if each.dtype == proxy]
         for each in stand_ins:
@@ -173,7 +200,7 @@ class OpByOp(TorchFunctionMode):  # type: ignore[misc]
 
 
 @contextlib.contextmanager
-def without_checkpoints() -> Iterator[None]:
+def _without_checkpoints() -> Iterator[None]:
     """A checkpoint would run its function again after the call, and so without emulation.
 
     Saving its activations instead changes no value.
@@ -186,4 +213,21 @@ def without_checkpoints() -> Iterator[None]:
         mock.patch.object(checkpoint, "_checkpoint_without_reentrant_generator", skip),
         mock.patch.object(checkpoint.CheckpointFunction, "apply", lambda f, _, *args: f(*args)),
     ):
+        yield
+
+
+@contextlib.contextmanager
+def run_op_by_op(host: Host) -> Iterator[None]:
+    with _without_checkpoints(), _Net(host), _OpByOp(host):
+        yield
+
+
+@contextlib.contextmanager
+def leave_op_by_op() -> Iterator[None]:
+    """Gives PyTorch and Dynamo their usual ways again, for a while."""
+    with contextlib.ExitStack() as stack:
+        if isinstance(overrides._get_current_function_mode(), _OpByOp):
+            stack.enter_context(overrides._pop_mode_temporarily())
+        if isinstance(_python_dispatch._get_current_dispatch_mode(), _Net):
+            stack.enter_context(_python_dispatch._pop_mode_temporarily())
         yield

@@ -82,6 +82,15 @@ class Program:
         target = replace(self._target, histogram=False, watch="origins")
         return compile(self._source, self._policy, target)
 
+    def _find_origins(
+        self, arguments: Sequence[Array], options: _capi.RunOptions
+    ) -> list[Origin] | None:
+        try:
+            return self._origin_finder.run(arguments, options)[1].origins
+        except _capi.Error as error:
+            _capi.warn(f"only overflows are listed as origins, because {error}")
+            return None
+
     def run(
         self, arguments: Sequence[Array], options: _capi.RunOptions
     ) -> tuple[list[Array], Report]:
@@ -95,7 +104,7 @@ class Program:
         origins = listed and [Origin(**each) for each in listed]
         counts = self.layout.read_counts(table) if self._target.counters else None
         if origins is None and counts is not None and self._target.watch == "alarm":
-            origins = self._origin_finder.run(arguments, options)[1].origins
+            origins = self._find_origins(arguments, options)
         return arrays, Report(self.layout, counts, (seconds,), origins)
 
 

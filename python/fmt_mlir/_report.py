@@ -292,7 +292,7 @@ class Report:
             "model": ", ".join(layout.compile_seconds),
             "compile_s": self.compile_seconds,
             "run_s": self.run_seconds,
-            "origins": self._origins and [vars(each) for each in self._origins],
+            "origins": None if self._origins is None else [vars(x) for x in self._origins],
             "error": "inf" if self.error == math.inf else self.error,
             "non_finite_results": self._non_finite,
         }

@@ -18,8 +18,8 @@ from torch._dynamo.utils import counters
 from torch.utils._pytree import tree_leaves
 from torch.utils.weak import WeakTensorKeyDictionary
 
-from ._capi import Array, EmulationWarning, Error
-from ._emulator import Emulator, Engine, warn
+from ._capi import Array, EmulationWarning, Error, warn
+from ._emulator import Emulator, Engine
 from ._options import Options
 from ._program import Source
 from ._report import Report

@@ -15,14 +15,14 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import torch
-from torch.overrides import _get_current_function_mode, _pop_mode_temporarily
 from torch.utils._pytree import tree_leaves
 from torch.utils.weak import WeakTensorKeyDictionary
 
+from ._capi import warn
 from ._containers import list_tensors, replace_tensors
 from ._eager_ops import is_float
-from ._emulator import Emulator, warn
-from ._op_by_op import OpByOp, without_checkpoints
+from ._emulator import Emulator
+from ._op_by_op import leave_op_by_op, run_op_by_op
 from ._report import Report, add_up
 from ._stand_ins import Weights, get_carrier, get_link, link, make_stand_in, refresh
 from ._torch_graphs import Graphs, NotCapturedError, compiler_settings
@@ -68,13 +68,13 @@ class Caller:
     """Emulates calls of `root` and of its parts, and adds their reports to `emulator`."""
 
     def __init__(self, root: Any, emulator: Emulator) -> None:
-        self._root, self._emulator, self._engine = root, emulator, emulator._engine
-        self._export = choose_export(self._engine)
+        self._root, self._emulator, self.engine = root, emulator, emulator._engine
+        self._export = choose_export(self.engine)
         self.proxy, self.carrier = self._export.proxy, self._export.carriers.get(self._export.proxy)
-        self.has_rules = self._engine.policy.has_rules or bool(
-            self._engine.policy.proxies and not self.proxy
+        self.has_rules = self.engine.policy.has_rules or bool(
+            self.engine.policy.proxies and not self.proxy
         )
-        port = self._engine.port
+        port = self.engine.port
         self._weights = Weights(self.proxy) if port and not port.is_autocast else None
         self._graphs: dict[Hashable, Graphs] = {}
         self._uncaptured: set[Hashable] = set()
@@ -88,13 +88,13 @@ class Caller:
         self._reports: list[Report] | None = None
 
     def get_known(self) -> Known:
-        return Known(self._model.places, self._model.names)
+        return Known(self._model.places, self._model.names, self._model.captured)
 
-    def make_result(self, carrier: Any) -> Any:
+    def make_result(self, carrier: Any, is_rounded: bool) -> Any:
         if self._is_uncaptured:
-            return make_stand_in(carrier, self.proxy, True)
+            return make_stand_in(carrier, self.proxy, is_rounded)
         # After the one graph of a call, most stand-ins are dropped without being read.
-        blank = link(torch.empty_like(carrier, dtype=self.proxy), carrier, True)
+        blank = link(torch.empty_like(carrier, dtype=self.proxy), carrier, is_rounded)
         self._blanks.append(weakref.ref(blank))
         return blank
 
@@ -125,10 +125,8 @@ class Caller:
 
     def _capture(self, function: Any, args: Any, kwargs: Any, place: Place, key: Hashable) -> Any:
         if key not in self._graphs:
-            self._graphs[key] = Graphs(self._engine, place, self)
-        with contextlib.ExitStack() as stack:
-            if isinstance(_get_current_function_mode(), OpByOp):
-                stack.enter_context(_pop_mode_temporarily())
+            self._graphs[key] = Graphs(self, place)
+        with leave_op_by_op():
             return self._graphs[key](function, args, kwargs)
 
     def run_op(self, op: Callable[..., Any], args: Any, kwargs: Any) -> Any:
@@ -166,8 +164,7 @@ class Caller:
                 stack.callback(setattr, self, "_is_uncaptured", False)
                 self._is_uncaptured = True
                 stack.enter_context(self._model.intercept_calls(self._run))
-                stack.enter_context(without_checkpoints())
-                stack.enter_context(OpByOp(self))
+                stack.enter_context(run_op_by_op(self))
                 self._is_step = not is_module
             stack.callback(setattr, self, "_place", self._place)
             self._place = place
@@ -178,6 +175,14 @@ class Caller:
 
     def _run_as_written(self, function: Any, args: Any, kwargs: Any) -> list[Any]:
         """On copies, so that the emulated call starts from the same state."""
+        weights = (x for each in self._model.modules for x in each.parameters(recurse=False))
+        if self.proxy and (
+            narrow := next((x.dtype for x in weights if is_float(x) and x.itemsize == 2), None)
+        ):
+            warn(
+                f"the model's weights are {narrow}, so compare=True measures against a run in that "
+                "type; for the error against float32, load the model in float32"
+            )
         kept = {id(each): each for each in self._model.modules}
         kept |= {id(x): x for x in tree_leaves((args, kwargs)) if not list_tensors(x)}
         kept |= {id(each): _copy_tensor(each) for each in list_tensors((args, kwargs))}
@@ -241,11 +246,11 @@ class Caller:
             if self._reports is not None:
                 return self._run(function, *args, **kwargs)
             if self._emulator.history:
-                self._engine.warn_of_unused_rules()
+                self.engine.warn_of_unused_rules()
             named = _name_arguments(function, args, kwargs)
-            self._model = Model([("", self._root), *named.items()])
+            self._model = Model(self._root, named)
             self._model.names |= {id(x): name for name, x in named.items() if torch.is_tensor(x)}
-            compares = self._engine.options.get("compare")
+            compares = self.engine.options.get("compare")
             expected = self._run_as_written(function, args, kwargs) if compares else None
 
             reports = self._reports = []

@@ -5,24 +5,28 @@ import contextvars
 import functools
 import itertools
 import types
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol
 
 import torch
 from torch import fx
+from torch._dynamo.eval_frame import reset_code
 from torch._dynamo.exc import BackendCompilerFailed, FailOnRecompileLimitHit, TorchDynamoException
 from torch._dynamo.utils import counters
 from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
 
+from ._capi import warn
 from ._eager_ops import is_float
-from ._emulator import Engine, warn
+from ._emulator import Engine
+from ._formats import Format
 from ._report import Report
 from ._sizes import DataDependentError
 from ._stand_ins import get_carrier, get_link, refresh
 from ._torch_names import Known, Names, Place
 from ._torch_notes import find_notes
 from ._torch_passes import Pass, split
-from ._torch_runner import Runner, choose_export
+from ._torch_runner import Runner, choose_export, warn_of_narrowing
 
 _MAX_RECOMPILATIONS = 256
 _DEPENDS_ON_DATA = "a size or a number depends on a tensor's values"
@@ -70,25 +74,124 @@ def compiler_settings(has_edges: bool) -> Iterator[None]:
 class Host(Protocol):
     """The call that is running."""
 
+    engine: Engine
+
     def get_known(self) -> Known: ...
 
     def record(self, report: Report) -> None:
         """Takes the report of each pass that runs."""
 
-    def make_result(self, carrier: Any) -> Any:
+    def make_result(self, carrier: Any, is_rounded: bool) -> Any:
         """Gives the stand-in of a graph's result."""
+
+
+def _warn_of_uncast_weights(examples: Sequence[Any], names: Names, known: Known) -> None:
+    for index, value in enumerate(examples):
+        is_weight = isinstance(value, torch.nn.Parameter) or id(value) in known.captured
+        if is_weight and is_float(value) and not get_link(value):
+            warn(
+                f"dtype= did not cast {names.get_input_name(index)}, so what meets it runs in "
+                f"{value.dtype} without emulation; pass it, or its module, as an argument"
+            )
+            return
+
+
+class _Graph:
+    """One graph, which runs on the carriers of its arguments.
+
+    Dynamo keeps it for as long as it likes, so it must not keep the host, and with that the model.
+    """
+
+    def __init__(
+        self, host: "weakref.ref[Host]", place: Place, module: fx.GraphModule, examples: Any
+    ) -> None:
+        if any(node.meta.get("unbacked_bindings") for node in module.graph.nodes):
+            raise NotCapturedError(_DEPENDS_ON_DATA)
+        self._host = host
+        self._engine, known = self._get_host().engine, self._get_host().get_known()
+        names, port = Names(module, examples, known, place), self._engine.port
+        if port and not port.is_autocast:
+            _warn_of_uncast_weights(examples, names, known)
+        self._notes, export = find_notes(module.graph, self._engine), choose_export(self._engine)
+        self._proxy = export.proxy
+        values = [each.meta.get("example_value") for each in module.graph.output_node().args[0]]
+        self._gives_proxy = [getattr(each, "dtype", None) == self._proxy for each in values]
+        self._mutated: list[int] = []
+        # These describe the arguments of the last call.
+        self._rounded: tuple[bool, ...] = ()
+        self._narrow_type: torch.dtype | None = None
+        self._compiled = split(module, examples, names, export, self._compile_pass)
+
+    def _get_host(self) -> Host:
+        host = self._host()
+        assert host, "only its host traces a graph and runs its forward pass"
+        return host
+
+    def _compile_pass(self, half: Pass) -> Callable[..., Any]:
+        if half.direction == "backward":
+            return functools.partial(self._run_backward, Runner(self._engine, half, True))
+        self._mutated = half.get_mutated_inputs()
+        return functools.partial(self._run_forward, Runner(self._engine, half, True, self._notes))
+
+    def _run_forward(self, runner: Runner, *args: Any) -> list[Any]:
+        outputs, report = runner.run(args, self._rounded)
+        self._get_host().record(report)
+        return outputs
+
+    def _run_backward(self, runner: Runner, *args: Any) -> list[Any]:
+        port = self._engine.port
+        if (
+            port
+            and self._narrow_type
+            and not runner.has_run
+            and Format(self._narrow_type) != port.format
+        ):
+            warn_of_narrowing(self._narrow_type)
+        outputs, report = runner.run(args)
+        if host := self._host():
+            host.record(runner.judge(report, outputs))
+        return outputs
+
+    def run(self, *args: Any) -> Sequence[Any]:
+        if not self._proxy:
+            return self._compiled(*args)
+        links, carriers = list(map(get_link, args)), list(map(get_carrier, args))
+        self._rounded = tuple(bool(link and link.is_rounded) for link in links)
+        trained = (each.dtype for each in carriers if getattr(each, "requires_grad", False))
+        self._narrow_type = next((dtype for dtype in trained if dtype.itemsize == 2), None)
+        results = self._compiled(*carriers)
+        for index in self._mutated:
+            if links[index]:
+                refresh(args[index])
+
+        def is_rounded(result: Any) -> bool:
+            """PyTorch takes a view of an argument from the argument, and not from the program."""
+            return not result._is_view() or not any(
+                link and not link.is_rounded and torch._C._is_alias_of(link.carrier, result)
+                for link in links
+            )
+
+        # An op that works in place gives its argument.
+        stand_ins = dict(zip(map(id, carriers), args, strict=True))
+        for each in itertools.compress(results, self._gives_proxy):
+            if id(each) not in stand_ins:
+                stand_ins[id(each)] = self._get_host().make_result(each, is_rounded(each))
+        pairs = zip(results, self._gives_proxy, strict=True)
+        return [stand_ins[id(each)] if is_proxy else each for each, is_proxy in pairs]
 
 
 class Graphs:
     """The graphs of the calls at one place in a model."""
 
-    def __init__(self, engine: Engine, place: Place, host: Host) -> None:
-        self._engine, self._place, self._host = engine, place, host
-        self._export = choose_export(engine)
+    def __init__(self, host: Host, place: Place) -> None:
+        weak_host = weakref.ref(host)
         # Dynamo keeps its graphs, and what it learns of sizes, for each code object.
         code = _call.__code__.replace(co_name=f"emulated{next(_numbers)}")
+        weakref.finalize(self, reset_code, code).atexit = False
         self._compiled = torch.compile(
-            types.FunctionType(code, dict(globals())), backend=self._compile, fullgraph=True
+            types.FunctionType(code, dict(globals())),
+            backend=lambda module, examples: _Graph(weak_host, place, module, examples).run,
+            fullgraph=True,
         )
 
     def __call__(self, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
@@ -100,57 +203,3 @@ class Graphs:
             raise failure.inner_exception from None
         except (TorchDynamoException, FailOnRecompileLimitHit, DataDependentError) as error:
             raise NotCapturedError(str(error).partition("\n")[0]) from error
-
-    def _warn_of_uncast_weights(self, examples: Sequence[Any], names: Names) -> None:
-        port = self._engine.port
-        for index, value in enumerate(examples if port and not port.is_autocast else ()):
-            if isinstance(value, torch.nn.Parameter) and is_float(value) and not get_link(value):
-                warn(
-                    f"dtype= did not find the parameter {names.get_input_name(index)} before the "
-                    f"call, so it stays {value.dtype}; pass its module as an argument"
-                )
-                return
-
-    def _compile(self, module: fx.GraphModule, examples: Sequence[Any]) -> Callable[..., Any]:
-        if any(node.meta.get("unbacked_bindings") for node in module.graph.nodes):
-            raise NotCapturedError(_DEPENDS_ON_DATA)
-        names = Names(module, examples, self._host.get_known(), self._place)
-        self._warn_of_uncast_weights(examples, names)
-        notes, proxy = find_notes(module.graph, self._engine), self._export.proxy
-        mutated: list[int] = []
-        rounded: tuple[bool, ...] = ()
-
-        def run_pass(runner: Runner, is_backward: bool, *args: Any) -> list[Any]:
-            outputs, report = runner.run(args, () if is_backward else rounded)
-            self._host.record(runner.judge(report, outputs) if is_backward else report)
-            return outputs
-
-        def compile_pass(half: Pass) -> Callable[..., Any]:
-            is_backward = half.direction == "backward"
-            mutated.extend(half.get_mutated_inputs())
-            runner = Runner(self._engine, half, True, () if is_backward else notes)
-            return functools.partial(run_pass, runner, is_backward)
-
-        values = [each.meta.get("example_value") for each in module.graph.output_node().args[0]]
-        gives_proxy = [getattr(each, "dtype", None) == proxy for each in values]
-        compiled = split(module, examples, names, self._export, compile_pass)
-        if not proxy:
-            return compiled
-
-        def run_on_carriers(*args: Any) -> list[Any]:
-            nonlocal rounded
-            rounded = tuple(bool(link and link.is_rounded) for link in map(get_link, args))
-            carriers = list(map(get_carrier, args))
-            results = compiled(*carriers)
-            for index in mutated:
-                if get_link(args[index]):
-                    refresh(args[index])
-            # An op that works in place gives its argument.
-            stand_ins = dict(zip(map(id, carriers), args, strict=True))
-            for each in itertools.compress(results, gives_proxy):
-                if id(each) not in stand_ins:
-                    stand_ins[id(each)] = self._host.make_result(each)
-            pairs = zip(results, gives_proxy, strict=True)
-            return [stand_ins[id(each)] if is_proxy else each for each, is_proxy in pairs]
-
-        return run_on_carriers

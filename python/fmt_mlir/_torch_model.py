@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import torch
@@ -12,21 +12,27 @@ from ._torch_names import Place
 
 
 class Model:
-    """It takes the function or the module, and then its arguments, each with a name."""
+    """It takes the function or the module, and its arguments by name."""
 
-    def __init__(self, roots: Iterable[tuple[str, Any]]) -> None:
+    def __init__(self, root: Any, arguments: Mapping[str, Any]) -> None:
         self.modules: list[Any] = []
         self.places: dict[int, Place] = {}
         """By the `id` of each module."""
         self.names: dict[int, str] = {}
-        """By the `id` of each parameter and buffer."""
+        """By the `id` of each parameter, buffer and other tensor that has one."""
         self._variables: list[tuple[Any, Setter]] = []
-        for name, value, setter in (each for root in roots for each in find_weights(*root)):
-            if isinstance(value, torch.nn.Module):
-                self._add_module(value, name, ())
-            elif setter:
+        self.captured: set[int] = set()
+        """The `id` of each matrix that the function refers to, if that is no parameter."""
+        for owner, holder in ("", root), *arguments.items():
+            for name, value, setter in find_weights(owner, holder):
+                if isinstance(value, torch.nn.Module):
+                    self._add_module(value, name, ())
+                    continue
                 self.names.setdefault(id(value), name)
-                self._variables.append((value, setter))
+                if isinstance(value, torch.nn.Parameter) and setter:
+                    self._variables.append((value, setter))
+                elif not owner and value.ndim > 1:
+                    self.captured.add(id(value))
 
     def _add_module(self, module: Any, path: str, outer: tuple[str, ...]) -> None:
         if id(module) in self.places:
@@ -57,16 +63,19 @@ class Model:
             return replacements[id(weight)]
 
         tables = [each for module in self.modules for each in (module._parameters, module._buffers)]
-        tables = [(table, dict(table)) for table in tables if table]
+        tables = [(table, dict(table.items())) for table in tables if table]
         try:
             for table, before in tables:
-                table |= {key: get(value) for key, value in before.items() if value is not None}
+                for key, value in before.items():
+                    if value is not None:
+                        table[key] = get(value)
             for weight, setter in self._variables:
                 setter(get(weight))
             yield list(replacements.values())
         finally:
             for table, before in tables:
-                table |= {key: restore(value, before.get(key)) for key, value in table.items()}
+                for key, value in list(table.items()):
+                    table[key] = restore(value, before.get(key))
             for weight, setter in self._variables:
                 setter(weight)
 

@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import torch
 
+from ._capi import warn
 from ._containers import list_tensors
 from ._eager_ops import is_float
-from ._emulator import Emulator, Engine, warn
+from ._emulator import Emulator, Engine
 from ._torch_calls import Caller
 from ._torch_model import Model
 
@@ -45,7 +46,7 @@ class EmulatedTorchModule(torch.nn.Module, Emulator):  # type: ignore[misc]
             return self._caller.call(method, args, kwargs)
         # A method such as `save_pretrained` must see the real weights, so only the modules that
         # it calls are emulated.
-        calls, model = 0, Model([("", self._whole._model)])
+        calls, model = 0, Model(self._whole._model, {})
 
         def call(module: Any, /, *args: Any, **kwargs: Any) -> Any:
             nonlocal calls

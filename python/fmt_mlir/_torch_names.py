@@ -1,7 +1,7 @@
 """What users call the modules, ops and tensors of a captured graph."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -68,6 +68,8 @@ class Known:
 
     modules: Mapping[int, Place] = field(default_factory=dict)
     tensors: Mapping[int, str] = field(default_factory=dict)
+    captured: Collection[int] = ()
+    """The matrices that a function uses, but that are no parameters and no arguments."""
 
 
 def _get_stack(node: fx.Node) -> dict[str, tuple[str, Any]]:

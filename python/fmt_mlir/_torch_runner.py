@@ -8,8 +8,8 @@ from typing import Any
 import torch
 
 from ._arrays import to_numpy
-from ._capi import Array, Error, default_floats
-from ._emulator import Engine, warn
+from ._capi import Array, Error, default_floats, warn
+from ._emulator import Engine
 from ._formats import Format
 from ._fx import PlainGraph
 from ._program import Program
@@ -80,7 +80,9 @@ class Runner:
         arrays, report = self._engine.run(program, self._pass.get_arguments(plain, args))
         outputs = self._pass.get_outputs(plain, args, arrays)
         if not self.has_run and self._pass.direction == "backward":
-            _warn_of_narrowing(plain.types, arrays)
+            pairs = zip(plain.types, arrays, strict=True)
+            if narrow := next((x for x, array in pairs if x.itemsize < array.itemsize), None):
+                warn_of_narrowing(narrow)
         self.has_run = True
         return outputs, report
 
@@ -93,15 +95,12 @@ class Runner:
         return report._judge(read(outputs), expected and read(expected))
 
 
-def _warn_of_narrowing(types: Sequence[Any], gradients: Sequence[Array]) -> None:
-    """Autograd gives a gradient the type of its tensor, even if that is a proxy."""
-    for dtype, gradient in zip(types, gradients, strict=True):
-        if dtype.itemsize < gradient.itemsize:
-            warn(
-                f"PyTorch rounds the gradients of {dtype} tensors to that type again, uncounted; "
-                "keep the model in float32, and use fm.emulate(model, dtype=...)"
-            )
-            return
+def warn_of_narrowing(dtype: torch.dtype) -> None:
+    """Autograd gives a gradient the type of its tensor, whatever format that stands for."""
+    warn(
+        f"PyTorch rounds the gradients of {dtype} tensors to that type again, uncounted; keep the "
+        "model in float32, and use fm.emulate(model, dtype=...)"
+    )
 
 
 def _warn_of_lost_epsilon(half: Pass, program: Program) -> None:

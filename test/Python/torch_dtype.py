@@ -3,8 +3,10 @@
 """`dtype=` and `autocast=`, against PyTorch in the real dtype and against `fm.round`."""
 
 import copy
+import gc
 import pickle
 import sys
+import weakref
 
 import fmt_mlir as fm
 import pytest
@@ -363,7 +365,7 @@ def test_a_backward_pass_that_escapes_is_not_silent():
 def test_an_error_leaves_the_model_as_it_was():
     model = nn.Linear(3, 3)
     weight, half = model.weight, fm.emulate(model, dtype="f16")
-    with pytest.raises(RuntimeError, match="shapes cannot be multiplied|size"):
+    with pytest.raises(RuntimeError, match="shapes cannot be multiplied"):
         half(torch.ones(2, 4))
     line = sys._getframe().f_lineno + 2
     with pytest.raises(fm.Error, match=rf'torch_dtype.py"?:{line}'):
@@ -421,3 +423,40 @@ def test_a_clamp_to_the_proxys_range_is_not_silent():
     with pytest.warns(fm.EmulationWarning, match='clamps to its largest value.*via="bf16"'):
         assert fm.emulate(function, dtype=WIDE)(x).item() == 65536
     assert fm.emulate(function, dtype=WIDE, via="bf16")(x).item() == 512000
+
+
+def test_a_view_of_an_argument_is_rounded():
+    x = torch.full((2, 2), 1.1)
+    assert fm.emulate(lambda x: (x[0], x * 2), dtype="e5m2b15")(x)[0].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("option", ["dtype", "format"])
+def test_torchscript_is_not_silent(option):
+    with pytest.warns(fm.EmulationWarning, match="TorchScript.*without emulation"):
+        fm.emulate(torch.jit.script(nn.Linear(2, 2)), **{option: "f16"})(torch.ones(2))
+
+
+def test_a_matrix_that_is_not_cast_is_not_silent():
+    table = torch.ones(2, 2)
+    with pytest.warns(fm.EmulationWarning, match="did not cast table"):
+        fm.emulate(lambda x: x * table, dtype="f16")(torch.ones(2))
+
+
+def test_a_model_that_is_narrow_already_is_not_silent():
+    half = fm.emulate(nn.Linear(2, 1).bfloat16(), dtype="f16", compare=True)
+    with pytest.warns(fm.EmulationWarning, match="load the model in float32"):
+        y = half(torch.ones(2).bfloat16())
+    with pytest.warns(fm.EmulationWarning, match="gradients of torch.bfloat16"):
+        y.backward()
+
+
+def test_nothing_keeps_a_model_alive():
+    model = nn.Linear(2, 1)
+    y = fm.emulate(model, dtype="f16")(torch.ones(2))
+    gc.collect()
+    y.backward()
+    assert model.bias.grad.item() == 1
+    weight = weakref.ref(model.weight)
+    del model, y
+    gc.collect()
+    assert weight() is None

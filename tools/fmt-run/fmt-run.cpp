@@ -205,7 +205,10 @@ static Expected<Report> runModel(const Flags &flags, const Policy &policy) {
   if (report->counts && !report->origins) {
     progress.show("Looking for the origins of infinities and NaNs");
     if (Error error = findOrigins(flags, *model, *inputs, *report))
-      return error;
+      errs() << report->warnings.emplace_back(
+                    "warning: only overflows are listed as origins, because " +
+                    toString(std::move(error)))
+             << "\n";
   }
   // An infinity that no op made is a mask.
   if (!report->counts || !report->getOrigins().empty() ||
