@@ -237,7 +237,7 @@ void Page::writeVerdict() {
       os << formatv("<p><b>{0}</b> loses {1}, most of all in {2}</p>",
                     escapeHtml(line.location.empty()
                                    ? "Code without a line"
-                                   : shortenLocation(worst.location)),
+                                   : shortenLocation(line.location)),
                     spellCount(lost, "value"), escapeHtml(worst.name));
   }
   os << "<ul>";

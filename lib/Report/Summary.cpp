@@ -334,7 +334,7 @@ static void printBriefCounts(raw_ostream &os, const Report &report) {
   for (const LineCounts &line : ArrayRef(lines).take_front(kLines)) {
     const SiteInfo &worst = report.sites[line.sites.front()];
     table.addRow(line.counts,
-                 {line.location.empty() ? "-" : shortenLocation(worst.location),
+                 {line.location.empty() ? "-" : shortenLocation(line.location),
                   worst.name});
   }
   if (!lines.empty())
