@@ -64,6 +64,7 @@ static bool fromJSON(const json::Value &value, Report &report,
     return false;
   return mapper.map("origins", report.origins) &&
          mapper.map("non_finite_results", report.nonFiniteResults) &&
+         mapper.map("changed_integers", report.changedIntegers) &&
          mapper.map("model", report.model) &&
          mapper.map("formats", report.formats) &&
          mapper.map("sites", report.sites) &&

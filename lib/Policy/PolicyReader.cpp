@@ -210,11 +210,13 @@ static bool isNull(const DocumentNode &node) {
   return node.isScalar() && is_contained({"null", "~"}, node.text);
 }
 
-/// Whether `node` maps roles to formats, and is not a format's own mapping.
+/// Whether `node` maps roles to formats, and is not a format's own mapping. A
+/// role in the plural counts, so that the error suggests the right key.
 static bool choosesByRole(const DocumentNode &node) {
   return node.isMapping() &&
-         any_of(getKeywords(OperandRole{}),
-                [&](StringRef role) { return node.find(role) != nullptr; });
+         any_of(getKeywords(OperandRole{}), [&](StringRef role) {
+           return node.find(role) || node.find(role.str() + "s");
+         });
 }
 
 Error PolicyReader::readInputs(const DocumentNode &node, Rule &rule) {

@@ -194,6 +194,7 @@ json::Value mlir::fmt::toJSON(const Report &report) {
       {"verdict", verdictToJSON(Verdict(report))},
       {"origins", report.getOrigins()},
       {"error", error ? toJSONNumber(*error) : nullptr},
+      {"changed_integers", report.changedIntegers},
       {"non_finite_results", report.nonFiniteResults},
       {"warnings", std::move(warnings)},
       {"timing", json::Object{{"compile_s", report.timing.compileSeconds},

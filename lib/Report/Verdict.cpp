@@ -37,12 +37,36 @@ Scope mlir::fmt::getScope(const SiteInfo &site) {
              : Scope::ofOp(site.name);
 }
 
-/// The site at `origin`, or else one that stands for its op.
+/// The site that overflowed at `origin`, or else one that stands for its op.
 static SiteInfo findSite(const Report &report, const NonFiniteOrigin &origin) {
-  for (const SiteInfo &site : report.sites)
-    if (site.name == origin.name && site.location == origin.location)
-      return site;
+  if (report.counts)
+    for (auto [site, own] : zip_equal(report.sites, *report.counts))
+      if (own.counts[Count::Overflow] && site.name == origin.name &&
+          site.location == origin.location)
+        return site;
   return {origin.name, origin.location, "", "", "", ""};
+}
+
+static Counts sumBackwardCounts(const Report &report) {
+  SiteCounts sum;
+  if (report.counts)
+    for (auto [site, own] : zip_equal(report.sites, *report.counts))
+      if (getScope(site).pass == Direction::Backward)
+        sum += {own.counts, 0, {}};
+  return sum.counts;
+}
+
+/// A few values near zero are lost in any format.
+static bool hasManyUnderflows(const Counts &counts) {
+  constexpr uint64_t kRare = 1000;
+  return counts[Count::Underflow] * kRare > counts[Count::Total];
+}
+
+static std::string spellPlace(StringRef name, StringRef location) {
+  std::string text = name.empty() ? "" : " in " + name.str();
+  if (!location.empty())
+    text += (name.empty() ? " at " : ", at ") + shortenLocation(location);
+  return text;
 }
 
 static std::string describe(const Report &report,
@@ -51,15 +75,10 @@ static std::string describe(const Report &report,
   SiteInfo site = findSite(report, first);
   std::string text = spellCount(first.count, "value");
   if (first.kind == Kind::Overflow)
-    text += " overflowed " + site.format;
+    text += StringRef(" overflowed " + site.format).rtrim();
   else
     text += first.kind == Kind::NaN ? " became NaN" : " became infinite";
-  if (!first.name.empty())
-    text += " in " + first.name;
-  if (!first.location.empty())
-    text += (first.name.empty() ? " at " : ", at ") +
-            shortenLocation(first.location);
-  text += ".";
+  text += spellPlace(first.name, first.location) + ".";
   if (origins.size() > 1)
     text += " It is the first of " + spellCount(origins.size(), "origin") + ".";
   return text;
@@ -74,7 +93,12 @@ static std::pair<Status, std::string> judge(const Report &report,
     return {Status::Unusable, "Unusable: the results have " +
                                   spellCount(count, "infinite or NaN value") +
                                   "."};
-  if (!error) {
+  if (!error && report.changedIntegers.value_or(0))
+    return {Status::Doubtful,
+            "Doubtful: the results differ from those of the model as written "
+            "in " +
+                spellCount(*report.changedIntegers, "integer") + "."};
+  if (!error && !report.changedIntegers) {
     if (hasOrigins)
       return {Status::Doubtful, "Doubtful: infinities or NaNs were made on the "
                                 "way. The error was not measured."};
@@ -84,74 +108,93 @@ static std::pair<Status, std::string> judge(const Report &report,
                 : "The error was not measured."};
   }
   std::string measured =
-      formatv("the relative error is {0}, against {1}", spellRoughly(*error),
-              report.error ? "the model as written" : "f64");
-  if (!(*error < kUnusable))
+      error ? formatv("the relative error is {0}, against {1}",
+                      spellRoughly(*error),
+                      report.error ? "the model as written" : "f64")
+                  .str()
+            : "the results are integers, and equal those of the model as "
+              "written";
+  double size = error.value_or(0);
+  if (!(size < kUnusable))
     return {Status::Unusable, "Unusable: " + measured + "."};
-  if (hasOrigins && *error < kHarmless)
-    return {Status::Usable,
-            "Usable: " + measured +
-                ", although infinities or NaNs were made on the way."};
-  if (hasOrigins)
+  if (hasOrigins && size >= kHarmless)
     return {Status::Doubtful, "Doubtful: " + measured +
                                   ", and infinities or NaNs were made on the "
                                   "way."};
-  if (*error >= kDoubtful)
+  if (size >= kDoubtful)
     return {Status::Doubtful, "Doubtful: " + measured + "."};
-  return {Status::Usable, "Usable: " + measured + "."};
+  // Gradients are no results in PyTorch, and elsewhere a loss outweighs them.
+  Counts backward = sumBackwardCounts(report);
+  if (2 * backward[Count::Underflow] > backward[Count::Inexact])
+    return {Status::Doubtful,
+            "Doubtful: " + measured +
+                ", but the backward pass lost most values that it rounded."};
+  return {Status::Usable,
+          "Usable: " + measured +
+              (hasOrigins
+                   ? ", although infinities or NaNs were made on the way."
+                   : ".")};
 }
 
-/// A rule that keeps `site`, in a form that is both Python and YAML.
-static std::string spellKeep(const SiteInfo &site) {
-  auto spell = [](StringRef key, StringRef value) -> std::string {
-    return formatv(R"({{"match": {{"{0}": {1}}, "keep": True})", key,
-                   toJSONText(value));
-  };
-  if (std::string module = getScope(site).module; !module.empty())
-    return spell("module", module);
-  if (site.op == "argument")
-    return StringRef(site.name).contains('[') ? "" : spell("name", site.name);
-  if (site.location.empty())
-    return "";
-  return spell("line",
-               sys::path::filename(StringRef(site.location).rsplit(':').first));
+/// A rule that keeps what matches, in a form that is both Python and YAML.
+static std::string spellKeep(StringRef key, StringRef value) {
+  return formatv(R"({{"match": {{"{0}": {1}}, "keep": True})", key,
+                 toJSONText(value));
 }
 
-static void adviseOnOrigin(const Report &report, const NonFiniteOrigin &origin,
-                           std::vector<std::string> &advice) {
-  SiteInfo site = findSite(report, origin);
-  if (origin.kind != Kind::Overflow) {
-    advice.emplace_back("Look at that op's operands: an earlier rounding may "
-                        "have made one zero, or two equal. Then keep the op "
-                        "that made it, with a rule that has `keep`.");
-    return;
-  }
-  if (getScope(site).pass == Direction::Backward)
+static void adviseOnOverflow(const SiteInfo &site,
+                             std::vector<std::string> &advice) {
+  Scope scope = getScope(site);
+  if (scope.pass == Direction::Backward)
     advice.emplace_back("If the loss is scaled, lower the scale.");
-  if (std::string rule = spellKeep(site); !rule.empty())
+  SmallVector<std::string, 2> rules;
+  if (!scope.module.empty())
+    rules.push_back(spellKeep("module", scope.module));
+  else if (site.op == "argument" && !StringRef(site.name).contains('['))
+    rules.push_back(spellKeep("name", site.name));
+  if (site.op != "argument" && !site.location.empty())
+    rules.push_back(spellKeep(
+        "line",
+        sys::path::filename(StringRef(site.location).rsplit(':').first)));
+  if (!rules.empty())
     advice.push_back("Keep that part in f32, with this rule in a policy: " +
-                     rule);
+                     rules.front());
+  if (rules.size() > 1)
+    advice.push_back("Or keep that line, in every module: " + rules.back());
   advice.emplace_back("Give the format a larger maximum: a lower bias, or "
                       "one more exponent bit.");
 }
 
-static void adviseOnUnderflow(const Report &report,
-                              std::vector<std::string> &advice) {
-  uint64_t lost = 0, lostBackward = 0;
+/// Advises on the first site that overflowed without making an origin. A block
+/// format's scale is meant to let a few values saturate.
+static bool adviseOnSaturation(const Report &report,
+                               std::vector<std::string> &advice) {
   for (auto [site, own] : zip_equal(report.sites, report.counts.value())) {
-    lost += own.counts[Count::Underflow];
-    if (own.counts[Count::Underflow] &&
-        getScope(site).pass == Direction::Backward)
-      lostBackward += own.counts[Count::Underflow];
+    uint64_t count = own.counts[Count::Overflow];
+    const Format *format = count ? report.findFormat(site) : nullptr;
+    if (!format || getOverflowKind(format->spec))
+      continue;
+    advice.push_back("Look at the first overflow: " +
+                     spellCount(count, "value") + " saturated " + site.format +
+                     spellPlace(site.name, site.location) + ".");
+    adviseOnOverflow(site, advice);
+    return true;
   }
-  // A few values near zero are lost in any format.
-  constexpr uint64_t kRare = 1000;
-  if (lost * kRare <= sumCounts(*report.counts)[Count::Total])
+  return false;
+}
+
+static void adviseOnUnderflow(const Report &report, bool isUsable,
+                              std::vector<std::string> &advice) {
+  Counts all = sumCounts(report.counts.value());
+  Counts backward = sumBackwardCounts(report);
+  if (hasManyUnderflows(backward) &&
+      (isUsable || 2 * backward[Count::Underflow] > all[Count::Underflow]))
+    advice.emplace_back("Gradients underflow, which the error may not show: "
+                        "scale the loss, or raise the bias.");
+  else if (!isUsable && hasManyUnderflows(all))
+    advice.emplace_back("Raise the bias, so that fewer values underflow.");
+  else
     return;
-  advice.emplace_back(2 * lostBackward > lost
-                          ? "Most underflows are gradients: scale the loss, "
-                            "or raise the bias."
-                          : "Raise the bias, so that fewer values underflow.");
   if (!report.hasHistograms())
     advice.back() +=
         " A histogram (histogram=True, or --histogram) predicts the "
@@ -163,20 +206,28 @@ Verdict::Verdict(const Report &report) {
   std::tie(status, summary) = judge(report, !origins.empty());
   if (!origins.empty())
     cause = describe(report, origins);
-  if (status == Status::Usable)
+  if (status == Status::Usable) {
+    if (report.counts)
+      adviseOnUnderflow(report, /*isUsable=*/true, advice);
     return;
-  if (!origins.empty()) {
-    adviseOnOrigin(report, origins.front(), advice);
+  }
+  if (!origins.empty() && origins.front().kind == Kind::Overflow) {
+    adviseOnOverflow(findSite(report, origins.front()), advice);
+  } else if (!origins.empty()) {
+    advice.emplace_back("Look at that op's operands: an earlier rounding may "
+                        "have made one zero, or two equal. Then keep the op "
+                        "that made it, with a rule that has `keep`.");
   } else if (report.origins && report.nonFiniteResults.value_or(0)) {
     advice.emplace_back("No op made them, so look for them in the arguments "
                         "and the constants.");
-  } else if (report.counts) {
-    adviseOnUnderflow(report, advice);
+  } else if (report.counts && !adviseOnSaturation(report, advice)) {
+    adviseOnUnderflow(report, /*isUsable=*/false, advice);
   }
   if (advice.empty() && status > Status::Unmeasured)
     advice.emplace_back(
         "Few values left the format's range, so its precision is the likely "
         "cause. Add mantissa bits, or keep one module at a time with `keep`.");
-  if (!report.getError() && status != Status::Unusable && !report.sites.empty())
+  if (!report.getError() && !report.changedIntegers &&
+      status != Status::Unusable && !report.sites.empty())
     advice.emplace_back("Measure the error, with compare=True or --compare.");
 }

@@ -1,7 +1,7 @@
 """How far results are from those of the model as written."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,6 +17,16 @@ def is_float(array: Array) -> bool:
 
 def count_non_finite(arrays: Iterable[Array]) -> int:
     return sum(int(np.count_nonzero(~np.isfinite(each))) for each in arrays if is_float(each))
+
+
+def count_changed(actual: Sequence[Array], expected: Sequence[Array]) -> int:
+    """Of two results with different shapes, as two texts may have, each value counts."""
+    return sum(
+        int(np.count_nonzero(left != right))
+        if left.shape == right.shape
+        else max(left.size, right.size)
+        for left, right in zip(actual, expected, strict=True)
+    )
 
 
 @dataclass(frozen=True)

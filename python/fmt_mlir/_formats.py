@@ -56,6 +56,9 @@ def name_type(value: Any) -> Any:
 
 
 def _to_plain(value: object) -> Any:
+    # A rule's `class` may be given as itself.
+    if isinstance(value, type) and np.dtype(value) == object:
+        return value.__name__
     if isinstance(name := name_type(value), str):
         return name
     match value:

@@ -14,7 +14,7 @@ from . import _edges
 from ._capi import Error
 from ._decompositions import aten, is_draw
 from ._folding import fold, is_empty, make_blank
-from ._sizes import SYMBOLIC, Sizes, read_sizes_from_tensors
+from ._sizes import SYMBOLIC, Sizes, read_sizes_from_tensors, spell_out_views
 from ._torch_names import find_line
 
 _SCATTERS = (aten.scatter, aten.scatter_add, aten.scatter_reduce)
@@ -65,6 +65,7 @@ class PlainGraph:
         for node in self.graph.output_node().args[0]:
             node.meta["fmt_is_contiguous"] = is_contiguous_or_false(node.meta["val"])
         if is_dynamic:
+            spell_out_views(self.graph)
             kept = read_sizes_from_tensors(self.graph)
             self.inputs = [each for each, keeps in zip(self.inputs, kept, strict=True) if keeps]
 

@@ -1,6 +1,7 @@
 """The JAX front end."""
 
 import contextlib
+import dataclasses
 import inspect
 import os
 from collections.abc import Callable, Hashable, Sequence
@@ -104,15 +105,15 @@ def _mark_arguments(module: Any, weights: Sequence[bool], arrivals: Sequence[Any
     main.attributes["arg_attrs"] = ir.ArrayAttr.get(marks)
 
 
-def _warn_of_captured_weights(traced: Any, via: str) -> None:
-    for value in traced.jaxpr.consts:
-        if _is_float(value) and value.ndim > 1 and value.dtype != via:
-            warn(
-                f"dtype= casts only the arguments, but {traced.fun_name} also uses a {value.dtype} "
-                f"array of shape {value.shape}, so what meets that runs in {value.dtype} without "
-                "emulation; pass the weights as an argument"
+def _note_captured_weights(traced: Any, via: str) -> tuple[str, ...]:
+    for value in map(jax.typeof, traced.jaxpr.consts):
+        if _is_float(value) and value.ndim > 1 and value.dtype != via and not value.weak_type:
+            return (
+                f"warning: dtype= casts only the arguments, but {traced.fun_name} also uses a "
+                f"{value.dtype} array of shape {value.shape}, so what meets that runs in "
+                f"{value.dtype} without emulation; pass the weights as an argument",
             )
-            return
+    return ()
 
 
 class Function:
@@ -191,8 +192,7 @@ class Function:
         args = [given.pop(position) for position in range(count)]
         with keep_literals_wide(port.via) if port else contextlib.nullcontext():
             traced = self._jitted.trace(*args, **given)
-        if port:
-            _warn_of_captured_weights(traced, port.via)
+        notes = _note_captured_weights(traced, port.via) if port else ()
 
         def annotate(module: Any) -> None:
             _mark_arguments(module, weights, arrivals)
@@ -200,7 +200,8 @@ class Function:
                 module.attributes["fmt.wide_literals"] = ir.UnitAttr.get()
 
         abstract, tree = jax.tree.flatten(traced.out_info)
-        return self._engine.compile(_lower(traced, annotate)), abstract, tree
+        source = dataclasses.replace(_lower(traced, annotate), warnings=notes)
+        return self._engine.compile(source), abstract, tree
 
     @default_floats()
     def call(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Any, Report]:

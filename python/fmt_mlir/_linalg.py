@@ -19,6 +19,7 @@ from ._folding import is_empty
 from ._fx import PlainGraph
 from ._nans import keep_nans
 from ._program import Source
+from ._sizes import is_symbolic
 from ._torch_names import Label, Names
 from ._unsigned import is_unsigned, widen_unsigned
 
@@ -26,6 +27,9 @@ _PIPELINE = (
     "builtin.module(torchdynamo-export-to-torch-backend-pipeline,"
     "torch-backend-to-linalg-on-tensors-backend-pipeline)"
 )
+# Dynamo takes a size of 1 as a constant. Without that promise, torch-mlir guesses how a view
+# splits two unknown sizes.
+_STRICT_SIZES = ("torch.assume_strict_symbolic_shapes", "torch.disable_legacy_view")
 _UNKNOWN = (torch.uint16, torch.uint32, torch.uint64)
 
 
@@ -159,7 +163,10 @@ def lower(
         _edges.insert_markers(graph, plain.narrow, names.get_module)
         widen_unsigned(graph)
         try:
-            importer.import_stateless_graph(graph)
+            imported = importer.import_stateless_graph(graph)
+            if any(map(is_symbolic, nodes)):
+                for name in _STRICT_SIZES:
+                    imported.attributes[name] = ir.UnitAttr.get()
             passmanager.PassManager.parse(_PIPELINE).run(importer.module.operation)
         except (ir.MLIRError, KeyError, NotImplementedError, ValueError) as error:
             raise Error(failure + _explain(error, importer.module)) from None

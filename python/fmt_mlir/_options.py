@@ -54,6 +54,11 @@ def read_port(options: Options) -> Port | None:
         if via is not None:
             raise Error("via= needs dtype= or autocast=")
         return None
+    if options.get("format") is not None:
+        raise Error(
+            "format= would round every op in place of dtype= or autocast=; give one of them, or a "
+            "policy for the ops that differ"
+        )
     format = Format(autocast if dtype is None else dtype)
     if format.is_block:
         raise Error(

@@ -18,7 +18,7 @@ import numpy as np
 
 from . import _capi
 from ._capi import Array, Error
-from ._compare import Difference, count_non_finite
+from ._compare import Difference, count_changed, count_non_finite
 
 if TYPE_CHECKING:
     import pandas
@@ -128,6 +128,7 @@ class Report:
     _origins: list[Origin] | None = None
     _difference: Difference | None = None
     _non_finite: int | None = None
+    _changed: int | None = None
 
     def __init__(
         self,
@@ -239,6 +240,7 @@ class Report:
             total._origins = _add_origins(self._origins + other._origins)
         total._difference = _add_known(self._difference, other._difference)
         total._non_finite = _add_known(self._non_finite, other._non_finite)
+        total._changed = _add_known(self._changed, other._changed)
         return total
 
     def _add_counts(self, other: "Report") -> "Report":
@@ -274,8 +276,11 @@ class Report:
         """This report, with what the results of its run say."""
         judged = copy.copy(self)
         if expected is not None:
+            results, expected = list(results), list(expected)
             judged._difference = Difference.measure(results, expected)
             judged._non_finite = judged._difference.non_finite if judged._difference else None
+            if expected and not judged._difference:
+                judged._changed = count_changed(results, expected)
         # Only a run that has seen a NaN or made an infinity is worth reading again.
         elif self._origins != [] or self.totals["nan"]:
             judged._non_finite = count_non_finite(results)
@@ -294,6 +299,7 @@ class Report:
             "run_s": self.run_seconds,
             "origins": None if self._origins is None else [vars(x) for x in self._origins],
             "error": "inf" if self.error == math.inf else self.error,
+            "changed_integers": self._changed,
             "non_finite_results": self._non_finite,
         }
         table = (None, 0) if counts is None else (counts.ctypes.data, counts.size)

@@ -1,5 +1,7 @@
 """The sizes that Dynamo leaves symbolic."""
 
+import functools
+import math
 import operator
 from collections.abc import Sequence
 from typing import Any
@@ -62,7 +64,7 @@ class Sizes:
         return torch.empty_strided(shape, strides, dtype=dtype, device=device)
 
 
-def _is_symbolic(node: fx.Node) -> bool:
+def is_symbolic(node: fx.Node) -> bool:
     value = node.meta.get("val")
     if isinstance(value, torch.Tensor):
         return any(isinstance(size, torch.SymInt) for size in value.shape)
@@ -75,13 +77,48 @@ def can_stay_dynamic(graph: fx.Graph) -> bool:
     for node in graph.nodes:
         if isinstance(node.meta.get("val"), torch.SymFloat | torch.SymBool):
             return False
-        if node.op == "call_function" and any(map(_is_symbolic, (node, *node.all_input_nodes))):
+        if node.op == "call_function" and any(map(is_symbolic, (node, *node.all_input_nodes))):
             found = True
             op = getattr(node.target, "overloadpacket", node.target)
             is_pointwise = torch.Tag.pointwise in getattr(node.target, "tags", ())
             if not is_pointwise and op not in _TAKE_ANY_SIZE:
                 return False
     return found
+
+
+def spell_out_views(graph: fx.Graph) -> None:
+    """Replaces the size -1, which torch-mlir's strict lowering takes only in a few views."""
+
+    def call(op: Any, *args: Any) -> fx.Node:
+        node = graph.call_function(op, args)
+        node.meta["val"] = op(*fx.map_arg(args, lambda each: each.meta["val"]))
+        return node
+
+    def multiply(sizes: Sequence[Any]) -> Any:
+        constant = math.prod(each for each in sizes if isinstance(each, int))
+        nodes = (each for each in sizes if isinstance(each, fx.Node))
+        return functools.reduce(
+            lambda left, right: call(operator.mul, right, left), nodes, constant
+        )
+
+    for view in graph.nodes:
+        if view.target not in (aten.view.default, aten._unsafe_view.default):
+            continue
+        source, sizes = view.args[0], list(view.args[1])
+        if -1 not in sizes:
+            continue
+        at = sizes.index(-1)
+        size = view.meta["val"].shape[at]
+        if not isinstance(size, int):
+            with graph.inserting_before(view):
+                before = [
+                    each if isinstance(each, int) else call(aten.sym_size.int, source, dim)
+                    for dim, each in enumerate(source.meta["val"].shape)
+                ]
+                size = call(
+                    operator.floordiv, multiply(before), multiply(sizes[:at] + sizes[at + 1 :])
+                )
+        view.update_arg(1, [*sizes[:at], size, *sizes[at + 1 :]])
 
 
 def read_sizes_from_tensors(graph: fx.Graph) -> list[bool]:

@@ -15,6 +15,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import torch
+from torch.optim.optimizer import register_optimizer_step_pre_hook
 from torch.utils._pytree import tree_leaves
 from torch.utils.weak import WeakTensorKeyDictionary
 
@@ -62,6 +63,14 @@ def _get_results(value: Any) -> list[Any]:
     """The tensors of a pytree, or of a plain object. A cache beside those is no result."""
     leaves = list(filter(torch.is_tensor, tree_leaves(value)))
     return leaves or list_tensors(value)
+
+
+def _warn_of_wide_step(optimizer: Any, *_: Any) -> None:
+    if not all(get_link(x) for group in optimizer.param_groups for x in group["params"]):
+        warn(
+            f"{type(optimizer).__name__} holds the model's own parameters, which dtype= does not "
+            "cast, so its step runs without emulation; to round that too, use format="
+        )
 
 
 class Caller:
@@ -165,6 +174,8 @@ class Caller:
                 self._is_uncaptured = True
                 stack.enter_context(self._model.intercept_calls(self._run))
                 stack.enter_context(run_op_by_op(self))
+                if self._weights:
+                    stack.enter_context(register_optimizer_step_pre_hook(_warn_of_wide_step))
                 self._is_step = not is_module
             stack.callback(setattr, self, "_place", self._place)
             self._place = place
@@ -192,6 +203,10 @@ class Caller:
             self._model.replace_weights(_copy_tensor, lambda _, before: before),
         ):
             return to_arrays(_get_results(function(*args, **kwargs)))
+
+    def _leave_autocast(self) -> contextlib.AbstractContextManager[Any]:
+        """The caller's would cast to a real type, in the reference too."""
+        return torch.autocast("cpu", enabled=False) if self.proxy else contextlib.nullcontext()
 
     @contextlib.contextmanager
     def _cast(self, args: Any, kwargs: Any) -> Iterator[tuple[Any, Any]]:
@@ -251,13 +266,20 @@ class Caller:
             self._model = Model(self._root, named)
             self._model.names |= {id(x): name for name, x in named.items() if torch.is_tensor(x)}
             compares = self.engine.options.get("compare")
-            expected = self._run_as_written(function, args, kwargs) if compares else None
+            if self._weights and torch.is_autocast_enabled("cpu"):
+                warn(
+                    "dtype= ignores the torch.autocast around the call; to emulate that, use "
+                    "fm.emulate(model, autocast=...)"
+                )
+            with self._leave_autocast():
+                expected = self._run_as_written(function, args, kwargs) if compares else None
 
             reports = self._reports = []
             self._is_step, given = False, (args, kwargs)
             try:
                 with (
                     compiler_settings(self._export.has_edges),
+                    self._leave_autocast(),
                     self._cast(*given) as (args, kwargs),
                 ):
                     try:

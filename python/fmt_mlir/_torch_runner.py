@@ -34,7 +34,7 @@ def choose_export(engine: Engine) -> Export:
 
 
 def to_arrays(tensors: Sequence[Any]) -> list[Array]:
-    return [to_numpy(each) for each in tensors if each.is_floating_point()]
+    return [to_numpy(each) for each in tensors if not each.is_complex()]
 
 
 class Runner:

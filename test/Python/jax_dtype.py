@@ -56,8 +56,13 @@ def test_an_argument_is_rounded_once_from_its_own_type():
 
 def test_weights_that_are_not_cast_are_not_silent():
     weights = normal(0, 2, 2)
+    half = fm.emulate(lambda x: x @ weights, dtype="f16")
     with pytest.warns(fm.EmulationWarning, match="casts only the arguments"):
-        fm.emulate(lambda x: x @ weights, dtype="f16")(jnp.ones(2))
+        half(jnp.ones(2))
+    assert "casts only the arguments" in half.report.warnings[0]
+    # A weak type gives way to the proxy.
+    weak = jnp.full((2, 2), 4e4)
+    assert jnp.isinf(fm.emulate(lambda x: x @ weak, dtype="f16")(jnp.ones(2))).all()
 
 
 @pytest.mark.parametrize("options", [{"format": "bf16"}, {"dtype": "f8E4M3"}, {"dtype": WIDE}])

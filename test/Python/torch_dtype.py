@@ -270,6 +270,67 @@ def test_generate_is_emulated_and_compiles_twice(llama):
     assert len(half._engine.programs) == 2 and len(half.history) == 2
 
 
+def test_one_program_takes_any_batch_and_length(llama):
+    close = fm.emulate(llama, dtype="e8m20b127")
+    for shape in (2, 5), (3, 6), (4, 4), (5, 2):
+        ids = torch.randint(64, shape)
+        with torch.no_grad():
+            ours, theirs = (each(ids, use_cache=False).logits for each in (close, llama))
+        assert error(ours, theirs) < 1e-4
+    assert len(close._engine.programs) == 2
+
+
+def test_beams_are_compared_by_their_tokens(llama):
+    close = fm.emulate(llama, dtype="e8m20b127", compare=True)
+    for batch in 1, 2:
+        ids = torch.randint(64, (batch, 4))
+        close.generate(ids, max_new_tokens=3, num_beams=2)
+        assert close.report.verdict.startswith("Usable: the results are integers")
+
+
+def test_integers_that_change_are_counted():
+    half = fm.emulate(lambda x: x.argmax(1), dtype="f16", compare=True)
+    half(torch.tensor([[1, 1.0001], [1, 2], [3, 3.0001]]))
+    report = half.report.to_dict()
+    assert (report["verdict"]["status"], report["changed_integers"]) == ("doubtful", 2)
+    assert "compare=True" not in half.report.verdict
+
+
+@pytest.mark.parametrize(("scale", "status"), [(1, "usable"), (1e-7, "doubtful")])
+def test_lost_gradients_are_not_called_usable(scale, status):
+    half = fm.emulate(nn.Linear(16, 4), dtype="f16", compare=True)
+    (half(torch.randn(8, 16)).mean() * scale).backward()
+    assert half.report.to_dict()["verdict"]["status"] == status
+    assert ("scale the loss" in half.report.verdict) == (status == "doubtful")
+
+
+def test_the_verdict_names_the_format_that_overflowed():
+    policy = {"rules": [{"match": {"op": "elementwise"}, "result": "bf16"}]}
+    half = fm.emulate(lambda x: x * x, dtype="f16", policy=policy)
+    half(torch.tensor([300.0]))
+    assert "overflowed f16" in half.report.verdict
+
+
+def test_an_autocast_around_the_call_is_not_silent():
+    half, x = fm.emulate(nn.Linear(16, 4), dtype="e4m3b7", compare=True), torch.randn(8, 16)
+    expected = half(x)
+    with torch.autocast("cpu"), pytest.warns(fm.EmulationWarning, match="ignores the torch.auto"):
+        assert torch.equal(half(x), expected)
+    assert half.history[0].error == half.history[1].error > 0.01
+
+
+def test_an_optimizer_inside_the_call_is_not_silent():
+    model = nn.Linear(4, 1)
+    optimizer = torch.optim.SGD(model.parameters(), 0.1)
+
+    def step(x):
+        model(x).mean().backward()
+        optimizer.step()
+
+    with pytest.warns(fm.EmulationWarning, match="SGD holds the model's own parameters"):
+        fm.emulate(step, dtype="f16")(torch.ones(4))
+
+
 def test_a_cache_can_be_passed_back(llama):
     half, ids = fm.emulate(llama, dtype=WIDE, compare=True), torch.randint(64, (1, 6))
     with torch.no_grad():
@@ -379,6 +440,8 @@ def test_an_error_leaves_the_model_as_it_was():
         (lambda m: fm.emulate(m, dtype="mxfp4"), "block format"),
         (lambda m: fm.emulate(m, dtype="f16", autocast="f16"), "give one of them"),
         (lambda m: fm.emulate(m, dtype="f16", via="f32"), "expected 'f16' or 'bf16'"),
+        (lambda m: fm.emulate(m, dtype="f16", format="bf16"), "give one of them"),
+        (lambda m: fm.Policy(rules=[{"inputs": {"weights": "f16"}}]), "did you mean 'weight'"),
         (lambda m: fm.emulate(m, via="f16"), "needs dtype="),
         (lambda m: fm.emulate(m, dtype="f16", proxy={"f16": "bf16"}), "already stands for"),
         (lambda m: fm.emulate(fm.emulate(m), dtype="f16"), "emulated already"),

@@ -133,6 +133,7 @@ class Head(nn.Module):
 
 
 KEEPS = [{"module": "body"}, {"module": "b*.0"}, {"class": "Lin*"}, {"op": "contraction"}]
+KEEPS += [{"class": nn.Linear}]
 
 
 @pytest.mark.parametrize("match", [*KEEPS, {"line": f"torch_rules.py:{Head.line}"}])

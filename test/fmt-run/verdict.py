@@ -36,7 +36,10 @@ assert judge([1e-4, 1, 1, 1], "--format=f16")[:2] == (
     [("infinity", "head/log", 1), SYMPTOM],
 )
 assert judge([np.nan, 1, 1, 1], "--format=f16")[:2] == ("unusable", [])
-assert judge([300, 1, 1, 1], "--format=f16:overflow=saturate")[:2] == ("unmeasured", [])
+status, origins, found = judge([300, 1e-3, 1, 1], "--format=f16:overflow=saturate")
+assert (status, origins) == ("unmeasured", [])
+advice = " ".join(found["verdict"]["advice"])
+assert "saturated" in advice and "in square/mul" in advice and "a lower bias" in advice
 assert judge([30, 1, 1, 1], "--format=f8E4M3FN")[1] == [("overflow", "square/mul", 1)]
 # Only the positive overflow of a rounding upward is infinite.
 assert judge([7e4, -7e4, 1, 1], "--format=f16:rounding=up")[1][0] == ("overflow", "x", 1)
@@ -52,6 +55,7 @@ rule = found["verdict"]["advice"][0].partition(": ")[2]
 Path("keep.yaml").write_text(f"rules:\n  - {rule}\n")
 origins = judge([300, 1, 1, 1], "--format=f16", "--policy=keep.yaml")[1]
 assert origins[0] == ("overflow", "head/log", 1)
+assert '{"line": "net.py:1"}' in found["verdict"]["advice"][1]
 lines = {"rules": [{"match": {"line": ["net.py:1", "net.py:2:1"]}, "keep": True}]}
 Path("keep.yaml").write_text(json.dumps(lines))
 assert judge([300, 1, 1, 1], "--format=f16", "--policy=keep.yaml", "--compare")[:2] == (

@@ -163,7 +163,7 @@ bool fmtRounderRun(const FmtRounder *rounder, const FmtTensor *values,
 /// Answers with a report in the `form` `json`, `verdict`, `summary` or `html`.
 /// `report` is JSON: `model`, `formats` (as fmtFormatGrade gives them),
 /// `sites`, `warnings`, `compile_s` and `run_s`. It may have `origins`, `error`
-/// and `non_finite_results`.
+/// `changed_integers` and `non_finite_results`.
 /// `counts` is a table of `numCounts` numbers in all, or null.
 bool fmtReportRender(const char *report, const uint64_t *counts,
                      size_t numCounts, const char *form, FmtBytes *answer);

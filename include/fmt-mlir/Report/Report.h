@@ -68,6 +68,8 @@ struct Report {
   std::optional<uint64_t> nonFiniteResults = {};
   /// The relative 2-norm against the model as written, if that ran too.
   std::optional<double> error = {};
+  /// How many elements differ from that model's, if no result is a float.
+  std::optional<uint64_t> changedIntegers = {};
 
   /// `error`, or else that against f64.
   std::optional<double> getError() const;
