@@ -5,8 +5,10 @@ Prints the tables of docs/agreement.md. Downloads the weights from Hugging Face.
 
 import argparse
 import copy
+import math
 import sys
 import warnings
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -23,6 +25,7 @@ TEXT = (
     "mantissa tell close numbers apart. A network in training needs both."
 )
 DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16}
+OPTIONS = ("dtype", "autocast")
 # One input's error varies by a factor of two with the order of the sums, so several are pooled.
 BATCHES = 4
 WITH_GRADIENTS = ("distilgpt2", "resnet-18")
@@ -110,7 +113,8 @@ def compare(title: str, model: Any, batches: Batches) -> bool:
     """Prints a row for each option and format, and tells whether all agree."""
     differentiates, agrees = title in WITH_GRADIENTS, True
     exact = run(model, batches, differentiates)
-    for option in "dtype", "autocast":
+    rows: dict[str, list[str]] = defaultdict(list)
+    for option in OPTIONS:
         for name, dtype in DTYPES.items():
             if option == "dtype":
                 real = run(copy.deepcopy(model).to(dtype), batches, differentiates, dtype)
@@ -123,8 +127,11 @@ def compare(title: str, model: Any, batches: Batches) -> bool:
                 pairs = zip(ours[key], real[key], strict=True)
                 same = all(torch.equal(x.isfinite(), y.isfinite()) for x, y in pairs)
                 agrees &= same and not (mine < theirs / 2 or mine > theirs * 2)
-                cells = f"{theirs:.1e} | {mine:.1e} | {mine / theirs:.2f}"
-                print(f'| {title}, {key} | `{option}="{name}"` | {cells} |', flush=True)
+                cell = f"{mine / theirs:.2f} of {theirs:.1e}".replace("e-0", "e-")
+                row = title if key == "results" else f"{title}, {key}"
+                rows[row].append("NaN in both" if same and math.isnan(theirs) else cell)
+    for row, cells in rows.items():
+        print(f"| {row} | {' | '.join(cells)} |", flush=True)
     return agrees
 
 
@@ -135,7 +142,8 @@ def main() -> None:
     if unknown := set(titles) - MODELS.keys():
         parser.error(f"unknown model {min(unknown)}")
     warnings.filterwarnings("error", ".*without emulation", fm.EmulationWarning)
-    print("| Model | Option | Real | Emulated | Ratio |\n|---|---|--:|--:|--:|")
+    columns = [f'`{option}="{name}"`' for option in OPTIONS for name in DTYPES]
+    print(f"| Model | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     failed = []
     for title in titles:
         loader, name = MODELS[title]

@@ -57,12 +57,22 @@ def measure_generation(_: object) -> None:
         fm.emulate(model, dtype="f16"),
     )
 
-    def generate(module: Any, text: str = "A float has a fixed number of") -> Any:
+    def generate(module: Any, text: str = "A float has a fixed number of", **more: Any) -> Any:
         prompt = tokenizer(text, return_tensors="pt")
-        return module.generate(**prompt, min_new_tokens=32, max_new_tokens=32, pad_token_id=0)
+        return module.generate(
+            **prompt, min_new_tokens=32, max_new_tokens=32, pad_token_id=0, **more
+        )
 
     [first] = timer(lambda: generate(half, "Once upon a time"), 1)()
-    assert torch.equal(generate(half), generate(copy.deepcopy(model).half()))
+    # Two runs part at the first near tie, so the others read our tokens.
+    made = generate(half, output_logits=True, return_dict_in_generate=True)
+    with torch.no_grad():
+        exact, real = (
+            each(made.sequences[:, :-1]).logits[0, -32:].float()
+            for each in (model, copy.deepcopy(model).half())
+        )
+    errors = [relative_error([each], [exact]) for each in (torch.cat(made.logits), real)]
+    assert 0.5 < errors[0] / errors[1] < 2
     ours, theirs = take_turns(timer(lambda: generate(half), 1), timer(lambda: generate(model), 1))
     show(
         'SmolLM2-135M, `generate()` of 32 tokens, `dtype="f16"`', ours, "PyTorch, eager f32", theirs
