@@ -110,7 +110,7 @@ def run(
 
 
 def compare(title: str, model: Any, batches: Batches) -> bool:
-    """Prints a row for each option and format, and tells whether all agree."""
+    """Prints the rows of one model, and tells whether all of them agree."""
     differentiates, agrees = title in WITH_GRADIENTS, True
     exact = run(model, batches, differentiates)
     rows: dict[str, list[str]] = defaultdict(list)

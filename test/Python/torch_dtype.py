@@ -11,29 +11,18 @@ import weakref
 import fmt_mlir as fm
 import pytest
 import torch
-import transformers
 from torch import nn
 from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
+from torch_measures import WIDE, error, gradients
 from torch_programs import PROGRAMS
 
 HALVES = pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
-WIDE = "e6m9b31"  # It holds 1e6 and 1e-9, which its proxy f16 does not.
 
 
 @pytest.fixture(autouse=True)
 def seed():
     torch.manual_seed(0)
-
-
-def error(actual, expected):
-    return ((actual.double() - expected.double()).norm() / expected.double().norm()).item()
-
-
-def gradients(model):
-    found = torch.cat([each.grad.flatten().float() for each in model.parameters()])
-    model.zero_grad()
-    return found
 
 
 @HALVES
@@ -243,139 +232,6 @@ def test_a_grad_scaler_skips_the_steps_that_the_real_one_does():
     assert half.total.origins[0].kind == "overflow" and half.report.origins == []
 
 
-@pytest.fixture(scope="module")
-def llama():
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "vocab_size": 64}
-    config = transformers.LlamaConfig(
-        **sizes,
-        num_attention_heads=2,
-        num_key_value_heads=1,
-        eos_token_id=None,
-        initializer_range=0.5,
-    )
-    return transformers.LlamaForCausalLM(config).eval()
-
-
-def test_generate_is_emulated_and_compiles_twice(llama):
-    half, real = fm.emulate(llama, dtype="f16"), copy.deepcopy(llama).half()
-    for length in 5, 9:
-        ids = torch.randint(64, (1, length))
-        settings = {"max_new_tokens": 6, "output_logits": True, "return_dict_in_generate": True}
-        ours, theirs = half.generate(ids, **settings), real.generate(ids, **settings)
-        assert torch.equal(ours.sequences, theirs.sequences)
-        logits = torch.stack(ours.logits)
-        assert torch.equal(logits, logits.half().float())
-        assert error(logits, torch.stack(theirs.logits)) < 0.01
-    assert len(half._engine.programs) == 2 and len(half.history) == 2
-
-
-def test_one_program_takes_any_batch_and_length(llama):
-    close = fm.emulate(llama, dtype="e8m20b127")
-    for shape in (2, 5), (3, 6), (4, 4), (5, 2):
-        ids = torch.randint(64, shape)
-        with torch.no_grad():
-            ours, theirs = (each(ids, use_cache=False).logits for each in (close, llama))
-        assert error(ours, theirs) < 1e-4
-    assert len(close._engine.programs) == 2
-
-
-def test_beams_are_compared_by_their_tokens(llama):
-    close = fm.emulate(llama, dtype="e8m20b127", compare=True)
-    for batch in 1, 2:
-        ids = torch.randint(64, (batch, 4))
-        close.generate(ids, max_new_tokens=3, num_beams=2)
-        assert close.report.verdict.startswith("Usable: the results are integers")
-
-
-def test_integers_that_change_are_counted():
-    half = fm.emulate(lambda x: x.argmax(1), dtype="f16", compare=True)
-    half(torch.tensor([[1, 1.0001], [1, 2], [3, 3.0001]]))
-    report = half.report.to_dict()
-    assert (report["verdict"]["status"], report["changed_integers"]) == ("doubtful", 2)
-    assert "compare=True" not in half.report.verdict
-
-
-@pytest.mark.parametrize(("scale", "status"), [(1, "usable"), (1e-7, "doubtful")])
-def test_lost_gradients_are_not_called_usable(scale, status):
-    half = fm.emulate(nn.Linear(16, 4), dtype="f16", compare=True)
-    (half(torch.randn(8, 16)).mean() * scale).backward()
-    assert half.report.to_dict()["verdict"]["status"] == status
-    assert ("scale the loss" in half.report.verdict) == (status == "doubtful")
-
-
-def test_the_verdict_names_the_format_that_overflowed():
-    policy = {"rules": [{"match": {"op": "elementwise"}, "result": "bf16"}]}
-    half = fm.emulate(lambda x: x * x, dtype="f16", policy=policy)
-    half(torch.tensor([300.0]))
-    assert "overflowed f16" in half.report.verdict
-
-
-def test_an_autocast_around_the_call_is_not_silent():
-    half, x = fm.emulate(nn.Linear(16, 4), dtype="e4m3b7", compare=True), torch.randn(8, 16)
-    expected = half(x)
-    with torch.autocast("cpu"), pytest.warns(fm.EmulationWarning, match="ignores the torch.auto"):
-        assert torch.equal(half(x), expected)
-    assert half.history[0].error == half.history[1].error > 0.01
-
-
-def test_an_optimizer_inside_the_call_is_not_silent():
-    model = nn.Linear(4, 1)
-    optimizer = torch.optim.SGD(model.parameters(), 0.1)
-
-    def step(x):
-        model(x).mean().backward()
-        optimizer.step()
-
-    with pytest.warns(fm.EmulationWarning, match="SGD holds the model's own parameters"):
-        fm.emulate(step, dtype="f16")(torch.ones(4))
-
-
-def test_a_cache_can_be_passed_back(llama):
-    half, ids = fm.emulate(llama, dtype=WIDE, compare=True), torch.randint(64, (1, 6))
-    with torch.no_grad():
-        cache = half(ids[:, :3]).past_key_values
-        steps = [half(ids[:, at : at + 1], past_key_values=cache).logits for at in (3, 4, 5)]
-        assert cache.get_seq_length() == 6 and cache.layers[0].keys.dtype == torch.float32
-        assert 0 < half.report.error < 0.02
-        assert error(torch.cat(steps, 1), half(ids).logits[:, 3:]) < 0.01
-
-
-def test_names_follow_the_modules(llama):
-    ids, backend = (
-        torch.randint(64, (1, 4)),
-        fm.torch_backend(format="bf16", granularity="primitive"),
-    )
-    half = fm.emulate(llama, dtype="bf16")
-    with torch.no_grad():
-        half(ids), torch.compile(llama, backend=backend)(ids)
-    for report in half.report, backend.report:
-        names = {site.name for site in report.sites}
-        assert {"forward/model.layers.0.self_attn/mul", "model.norm.weight"} <= names
-        assert not any("args" in name or "import" in name for name in names)
-    old = {"rules": [{"match": {"name": "forward/args.0.model.layers.0.mlp*"}, "result": "f16"}]}
-    backend = fm.torch_backend(policy=old)
-    with torch.no_grad():
-        torch.compile(llama, backend=backend)(ids)
-    assert {site.name.split("/")[1][:18] for site in backend.report.sites} == {"model.layers.0.mlp"}
-
-
-def test_a_method_of_a_compiled_module_is_not_silent(llama):
-    compiled = torch.compile(llama, backend=fm.torch_backend(format="f4E2M1FN"))
-    with pytest.warns(fm.EmulationWarning, match=r"generate\(\) ran without emulation"):
-        compiled.generate(torch.tensor([[3, 4]]), max_new_tokens=1)
-
-
-def test_parts_and_methods_are_emulated(llama, tmp_path):
-    half, x = fm.emulate(llama, dtype="e5m2b15"), torch.randn(1, 16)
-    for y in half.model.layers[0].mlp(x), half.get_output_embeddings()(x):
-        assert y.any() and torch.equal(y, fm.round(y, "e5m2b15"))
-    assert len(half.history) == 2 and half.config is llama.config and half.eval() is half
-    half.save_pretrained(tmp_path)
-    saved = transformers.LlamaForCausalLM.from_pretrained(tmp_path)
-    torch.testing.assert_close(saved.state_dict(), half.state_dict(), rtol=0, atol=0)
-
-
 def test_a_copy_is_emulated_too():
     half, x = fm.emulate(nn.Linear(3, 3), dtype="e5m2b15"), torch.randn(3)
     expected = half(x)
@@ -405,24 +261,6 @@ def test_a_new_value_of_a_weight_is_seen():
         assert half(torch.ones(1)).item() == value
 
 
-def test_a_backward_pass_that_escapes_is_not_silent():
-    class Twice(torch.autograd.Function):
-        @staticmethod
-        def forward(context, x):
-            print(end="")
-            return x * 2
-
-        @staticmethod
-        def backward(context, gradient):
-            return gradient * 2
-
-    model = nn.Linear(2, 1, bias=False)
-    with pytest.warns(fm.EmulationWarning, match=r"autograd.Function.*without emulation"):
-        y = fm.emulate(lambda x: Twice.apply(model(x)) + 1, dtype="f16")(torch.ones(2))
-    y.backward()
-    assert model.weight.grad.tolist() == [[2, 2]]
-
-
 def test_an_error_leaves_the_model_as_it_was():
     model = nn.Linear(3, 3)
     weight, half = model.weight, fm.emulate(model, dtype="f16")
@@ -432,25 +270,6 @@ def test_an_error_leaves_the_model_as_it_was():
     with pytest.raises(fm.Error, match=rf'torch_dtype.py"?:{line}'):
         fm.emulate(lambda x: torch.linalg.eigvalsh(model(x).float()), dtype="f16")(torch.eye(3))
     assert model.weight is weight and half(torch.ones(3)).dtype == torch.float32
-
-
-@pytest.mark.parametrize(
-    ("make", "words"),
-    [
-        (lambda m: fm.emulate(m, dtype="mxfp4"), "block format"),
-        (lambda m: fm.emulate(m, dtype="f16", autocast="f16"), "give one of them"),
-        (lambda m: fm.emulate(m, dtype="f16", via="f32"), "expected 'f16' or 'bf16'"),
-        (lambda m: fm.emulate(m, dtype="f16", format="bf16"), "give one of them"),
-        (lambda m: fm.Policy(rules=[{"inputs": {"weights": "f16"}}]), "did you mean 'weight'"),
-        (lambda m: fm.emulate(m, via="f16"), "needs dtype="),
-        (lambda m: fm.emulate(m, dtype="f16", proxy={"f16": "bf16"}), "already stands for"),
-        (lambda m: fm.emulate(fm.emulate(m), dtype="f16"), "emulated already"),
-        (lambda m: fm.torch_backend(dtype="f16"), r"use fm.emulate\(model, dtype="),
-    ],
-)
-def test_refusals(make, words):
-    with pytest.raises(fm.Error, match=words):
-        make(nn.Linear(1, 1))
 
 
 def test_a_recurrent_layer():
@@ -477,40 +296,9 @@ def test_a_graph_without_arguments():
     assert fm.emulate(function, dtype="f16")().tolist() == function().tolist()
 
 
-def test_a_clamp_to_the_proxys_range_is_not_silent():
-    def function(x):
-        limit = torch.finfo(x.dtype).max
-        return torch.clamp(x * 1000, min=-limit, max=limit)
-
-    x = torch.tensor([512.0])
-    with pytest.warns(fm.EmulationWarning, match='clamps to its largest value.*via="bf16"'):
-        assert fm.emulate(function, dtype=WIDE)(x).item() == 65536
-    assert fm.emulate(function, dtype=WIDE, via="bf16")(x).item() == 512000
-
-
 def test_a_view_of_an_argument_is_rounded():
     x = torch.full((2, 2), 1.1)
     assert fm.emulate(lambda x: (x[0], x * 2), dtype="e5m2b15")(x)[0].tolist() == [1, 1]
-
-
-@pytest.mark.parametrize("option", ["dtype", "format"])
-def test_torchscript_is_not_silent(option):
-    with pytest.warns(fm.EmulationWarning, match="TorchScript.*without emulation"):
-        fm.emulate(torch.jit.script(nn.Linear(2, 2)), **{option: "f16"})(torch.ones(2))
-
-
-def test_a_matrix_that_is_not_cast_is_not_silent():
-    table = torch.ones(2, 2)
-    with pytest.warns(fm.EmulationWarning, match="did not cast table"):
-        fm.emulate(lambda x: x * table, dtype="f16")(torch.ones(2))
-
-
-def test_a_model_that_is_narrow_already_is_not_silent():
-    half = fm.emulate(nn.Linear(2, 1).bfloat16(), dtype="f16", compare=True)
-    with pytest.warns(fm.EmulationWarning, match="load the model in float32"):
-        y = half(torch.ones(2).bfloat16())
-    with pytest.warns(fm.EmulationWarning, match="gradients of torch.bfloat16"):
-        y.backward()
 
 
 def test_nothing_keeps_a_model_alive():
