@@ -152,6 +152,8 @@ def lower(
             graph.erase_node(node)
 
     with ir.Context() as context:
+        # LLVM ends the process if it cannot start a thread.
+        context.enable_multithreading(False)
         torch_dialect.register_dialect(context)
         importer = fx_importer.FxImporter(context=context)
         # The importer offers no other way to choose locations.

@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
-from unittest import mock
 
 import torch
 from torch import overrides
@@ -13,6 +12,7 @@ from torch.utils._pytree import tree_leaves, tree_map
 from ._capi import warn
 from ._eager_ops import aten, is_float, only_moves
 from ._stand_ins import get_carrier, get_link, link, make_stand_in
+from ._torch_undo import replacing, undoing
 
 # These work on a tensor's values or history, without an op that shows it.
 _ON_CARRIERS = {
@@ -210,15 +210,35 @@ def _without_checkpoints() -> Iterator[None]:
         yield
 
     with (
-        mock.patch.object(checkpoint, "_checkpoint_without_reentrant_generator", skip),
-        mock.patch.object(checkpoint.CheckpointFunction, "apply", lambda f, _, *args: f(*args)),
+        replacing(checkpoint, "_checkpoint_without_reentrant_generator", skip),
+        replacing(checkpoint.CheckpointFunction, "apply", lambda f, _, *args: f(*args)),
     ):
         yield
 
 
+def _get_top(mode: _Net | _OpByOp) -> Any:
+    """The innermost mode of the same kind."""
+    if isinstance(mode, _Net):
+        return _python_dispatch._get_current_dispatch_mode()
+    return overrides._get_current_function_mode()
+
+
+def _leave(mode: _Net | _OpByOp) -> None:
+    if _get_top(mode) is mode:
+        mode.__exit__(None, None, None)
+
+
+def _resume(mode: _Net | _OpByOp, push: Callable[[Any], None]) -> None:
+    if _get_top(mode) is not mode:
+        push(mode)
+
+
 @contextlib.contextmanager
 def run_op_by_op(host: Host) -> Iterator[None]:
-    with _without_checkpoints(), _Net(host), _OpByOp(host):
+    with _without_checkpoints(), contextlib.ExitStack() as stack:
+        for mode in _Net(host), _OpByOp(host):
+            stack.enter_context(undoing(_leave, mode, is_shared=False))
+            mode.__enter__()
         yield
 
 
@@ -226,8 +246,11 @@ def run_op_by_op(host: Host) -> Iterator[None]:
 def leave_op_by_op() -> Iterator[None]:
     """Gives PyTorch and Dynamo their usual ways again, for a while."""
     with contextlib.ExitStack() as stack:
-        if isinstance(overrides._get_current_function_mode(), _OpByOp):
-            stack.enter_context(overrides._pop_mode_temporarily())
-        if isinstance(_python_dispatch._get_current_dispatch_mode(), _Net):
-            stack.enter_context(_python_dispatch._pop_mode_temporarily())
+        for modes, mode in (
+            (overrides, overrides._get_current_function_mode()),
+            (_python_dispatch, _python_dispatch._get_current_dispatch_mode()),
+        ):
+            if isinstance(mode, _Net | _OpByOp):
+                stack.enter_context(undoing(_resume, mode, modes._push_mode, is_shared=False))
+                modes._pop_mode()
         yield

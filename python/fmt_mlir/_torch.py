@@ -1,18 +1,20 @@
 """A backend for torch.compile, and the export of one call."""
 
 import atexit
+import contextlib
 import functools
 import inspect
 import logging
+import sys
 import warnings
 import weakref
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
 from torch import fx
-from torch._dynamo.callback import on_compile_end
+from torch._dynamo.callback import callback_handler
 from torch._dynamo.eval_frame import OptimizedModule, innermost_backend
 from torch._dynamo.utils import counters
 from torch.utils._pytree import tree_leaves
@@ -28,6 +30,7 @@ from ._torch_names import Known, Names
 from ._torch_notes import find_notes
 from ._torch_passes import Export, Pass, split
 from ._torch_runner import Runner, choose_export
+from ._torch_settings import capture_layers
 
 _RECOMPILATIONS = 8
 _GAP = (
@@ -95,13 +98,30 @@ def _watch_methods() -> None:
     OptimizedModule.__getattr__ = get_watched
 
 
-def _avoid_fused_layers() -> None:
-    """In inference, PyTorch's transformer layers are one op, which has no decomposition."""
-    torch.backends.mha.set_fastpath_enabled(False)
+def _check_idle_backends(_: Any) -> None:
+    """Dynamo may capture nothing at all, and so never call a backend."""
+    if not is_capturing.get():
+        for backend in list(_backends):
+            if not backend._has_run:
+                backend._warn_of_gaps()
+
+
+@contextlib.contextmanager
+def _backend_settings() -> Iterator[None]:
+    """Dynamo's limits count a function's compilations for all backends together."""
+    config, limits = torch._dynamo.config, {}
+    for name in "recompile_limit", "accumulated_recompile_limit":
+        # A user who has lowered a limit wants to hear of it.
+        if (limit := getattr(config, name)) >= config._config[name].default:
+            limits[name] = limit + _RECOMPILATIONS * Backend._count
+    with capture_layers(**limits):
+        yield
 
 
 class Backend(Emulator):
     """Each graph is compiled once for each set of sizes. `history` has one report for each run."""
+
+    _count = 0
 
     def __init__(self, options: Options) -> None:
         super().__init__(Engine(options))
@@ -112,19 +132,15 @@ class Backend(Emulator):
                 f"fm.emulate(model, {option}=...)"
             )
         self._parameter_names = WeakTensorKeyDictionary()
-        self._is_installed = self._has_graphs = False
+        self._is_installed = self._has_graphs = self._has_run = False
         _backends.add(self)
         _watch_methods()
-        # Dynamo's limits count a function's compilations for all backends together.
-        config: Any = torch._dynamo.config
-        config.recompile_limit += _RECOMPILATIONS
-        config.accumulated_recompile_limit += _RECOMPILATIONS
-        config.allow_rnn = True
-        _avoid_fused_layers()
+        Backend._count += 1
         self._gaps = _count_gaps()
-        # Dynamo may capture nothing at all, and so never call this backend.
-        check = weakref.WeakMethod(self._check_before_first_run)
-        on_compile_end(lambda _: (method := check()) and method())
+        if _check_idle_backends not in callback_handler.end_callbacks:
+            callback_handler.register_end_callback(_check_idle_backends)
+        # Dynamo enters this around each call of a compiled function, in the thread that calls.
+        self.backend_ctx_ctor = _backend_settings
 
     def __deepcopy__(self, memo: Any) -> "Backend":
         """The copy of a compiled module reports to the same backend."""
@@ -135,13 +151,12 @@ class Backend(Emulator):
 
     @property
     def __name__(self) -> str:
-        """torch.compile asks for this when it is given the backend."""
+        """torch.compile asks for this as it wraps the backend, which hides `backend_ctx_ctor`."""
+        wrapper = sys._getframe(1).f_locals.get("self")
+        if isinstance(wrapper, torch._TorchCompileWrapper):
+            wrapper.backend_ctx_ctor = self.backend_ctx_ctor
         self._is_installed = True
         return "fmt_mlir"
-
-    def _check_before_first_run(self) -> None:
-        if not self._engine.prepared and not is_capturing.get():
-            self._warn_of_gaps()
 
     @property
     def report(self) -> Report:
@@ -195,6 +210,7 @@ class Backend(Emulator):
         if self._engine.options.get("compare") and half.direction == "forward":
             with torch.random.fork_rng(devices=()):
                 expected = half.run_as_written(args)
+        self._has_run = True
         outputs, report = runner.run(args)
         self.history.append(runner.judge(report, outputs, expected))
         return outputs
@@ -217,7 +233,6 @@ def capture(
         export = Export(has_edges, has_edges, knows_types=False)
         return split(module, examples, names, export, lambda half: functools.partial(stop, half))
 
-    _avoid_fused_layers()
     # Dynamo limits how often it compiles one function, so each export gets a cache of its own.
     compiled = torch.compile(
         model,
@@ -227,7 +242,7 @@ def capture(
         isolate_recompiles=True,
     )
     try:
-        with torch.no_grad():
+        with torch.no_grad(), capture_layers():
             compiled(*args, **kwargs)
     except Captured as captured:
         return captured.args[0], captured.args[1]

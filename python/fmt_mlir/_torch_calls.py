@@ -9,13 +9,12 @@ import copy
 import dataclasses
 import inspect
 import sys
-import threading
 import weakref
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import torch
-from torch.optim.optimizer import register_optimizer_step_pre_hook
+from torch.optim.optimizer import _global_optimizer_pre_hooks as _step_hooks
 from torch.utils._pytree import tree_leaves
 from torch.utils.weak import WeakTensorKeyDictionary
 
@@ -30,9 +29,8 @@ from ._torch_graphs import Graphs, NotCapturedError, compiler_settings
 from ._torch_model import Model
 from ._torch_names import Known, Place, is_ours, is_pytorchs
 from ._torch_runner import choose_export, to_arrays
-
-# A call lends the model other weights, so no second one may run beside it.
-_lock = threading.RLock()
+from ._torch_settings import set_autocast
+from ._torch_undo import run_alone, undoing
 
 
 def _name_arguments(function: Any, args: Any, kwargs: Any) -> dict[str, Any]:
@@ -63,6 +61,10 @@ def _get_results(value: Any) -> list[Any]:
     """The tensors of a pytree, or of a plain object. A cache beside those is no result."""
     leaves = list(filter(torch.is_tensor, tree_leaves(value)))
     return leaves or list_tensors(value)
+
+
+def _uncast_in_place(containers: Any) -> None:
+    replace_tensors(containers, lambda tensor, _: get_carrier(tensor))
 
 
 def _warn_of_wide_step(optimizer: Any, *_: Any) -> None:
@@ -175,7 +177,8 @@ class Caller:
                 stack.enter_context(self._model.intercept_calls(self._run))
                 stack.enter_context(run_op_by_op(self))
                 if self._weights:
-                    stack.enter_context(register_optimizer_step_pre_hook(_warn_of_wide_step))
+                    stack.enter_context(undoing(_step_hooks.pop, self, None))
+                    _step_hooks[self] = _warn_of_wide_step
                 self._is_step = not is_module
             stack.callback(setattr, self, "_place", self._place)
             self._place = place
@@ -206,14 +209,17 @@ class Caller:
 
     def _leave_autocast(self) -> contextlib.AbstractContextManager[Any]:
         """The caller's would cast to a real type, in the reference too."""
-        return torch.autocast("cpu", enabled=False) if self.proxy else contextlib.nullcontext()
+        return set_autocast(None) if self.proxy else contextlib.nullcontext()
 
     @contextlib.contextmanager
     def _cast(self, args: Any, kwargs: Any) -> Iterator[tuple[Any, Any]]:
         """Gives the model and its arguments the proxy type, or turns on autocast."""
         weights, stand_ins = self._weights, {}
+        if not self.proxy:
+            yield args, kwargs
+            return
         if not weights:
-            with torch.autocast("cpu", self.proxy) if self.proxy else contextlib.nullcontext():
+            with set_autocast(self.proxy), undoing(_uncast_in_place, (args, kwargs)):
                 yield args, kwargs
             return
 
@@ -236,7 +242,10 @@ class Caller:
         def cast_weight(weight: Any) -> Any:
             return weights.get(weight) if is_float(weight) else weight
 
-        with self._model.replace_weights(cast_weight, lambda now, _: get_carrier(now)) as used:
+        with (
+            self._model.replace_weights(cast_weight, lambda now, _: get_carrier(now)) as used,
+            undoing(_uncast_in_place, (args, kwargs)),
+        ):
             yield replace_tensors((args, kwargs), cast)
         weights.keep_only([*used, *stand_ins.values()])
 
@@ -255,47 +264,50 @@ class Caller:
             tensor = self.run_op(torch.clone, (tensor,), {})
         return get_carrier(tensor)
 
-    def call(self, function: Any, args: Any, kwargs: Any) -> Any:
-        """`function` is the root, one of its modules, or a method of one."""
-        with _lock:
-            if self._reports is not None:
+    def _end_call(self) -> None:
+        self._reports, self._place = None, Place()
+        self._is_step = self._is_uncaptured = False
+        vars(self).pop("_model", None)
+
+    def _refresh_blanks(self) -> None:
+        while self._blanks:
+            if (kept := self._blanks.pop()()) is not None:
+                refresh(kept)
+
+    def _run_cast(self, function: Any, given: tuple[Any, Any]) -> Any:
+        with (
+            compiler_settings(self._export.has_edges),
+            self._leave_autocast(),
+            self._cast(*given) as (args, kwargs),
+        ):
+            if not self.proxy:
                 return self._run(function, *args, **kwargs)
-            if self._emulator.history:
-                self.engine.warn_of_unused_rules()
-            named = _name_arguments(function, args, kwargs)
+            return replace_tensors(self._run(function, *args, **kwargs), self._uncast)
+
+    def _call(self, function: Any, args: Any, kwargs: Any) -> Any:
+        if self._reports is not None:
+            return self._run(function, *args, **kwargs)
+        if self._emulator.history:
+            self.engine.warn_of_unused_rules()
+        if self._weights and torch.is_autocast_enabled("cpu"):
+            warn(
+                "dtype= ignores the torch.autocast around the call; to emulate that, use "
+                "fm.emulate(model, autocast=...)"
+            )
+        named, expected = _name_arguments(function, args, kwargs), None
+        with undoing(self._refresh_blanks), undoing(self._end_call):
             self._model = Model(self._root, named)
             self._model.names |= {id(x): name for name, x in named.items() if torch.is_tensor(x)}
-            compares = self.engine.options.get("compare")
-            if self._weights and torch.is_autocast_enabled("cpu"):
-                warn(
-                    "dtype= ignores the torch.autocast around the call; to emulate that, use "
-                    "fm.emulate(model, autocast=...)"
-                )
-            with self._leave_autocast():
-                expected = self._run_as_written(function, args, kwargs) if compares else None
-
+            if self.engine.options.get("compare"):
+                with self._leave_autocast():
+                    expected = self._run_as_written(function, args, kwargs)
             reports = self._reports = []
-            self._is_step, given = False, (args, kwargs)
-            try:
-                with (
-                    compiler_settings(self._export.has_edges),
-                    self._leave_autocast(),
-                    self._cast(*given) as (args, kwargs),
-                ):
-                    try:
-                        result = self._run(function, *args, **kwargs)
-                        if self.proxy:
-                            result = replace_tensors(result, self._uncast)
-                    finally:
-                        if self.proxy:
-                            replace_tensors(given, lambda x, _: get_carrier(x))
-            finally:
-                self._reports = None
-                del self._model
-                while self._blanks:
-                    if (kept := self._blanks.pop()()) is not None:
-                        refresh(kept)
-            report = add_up(reports) if reports else Report._of_nothing()
-            arrays = (array for each in _get_results(result) for array in to_arrays([each]))
-            self._emulator.history.append(report._judge(arrays, expected))
-            return result
+            result = self._run_cast(function, (args, kwargs))
+        report = add_up(reports) if reports else Report._of_nothing()
+        arrays = (array for each in _get_results(result) for array in to_arrays([each]))
+        self._emulator.history.append(report._judge(arrays, expected))
+        return result
+
+    def call(self, function: Any, args: Any, kwargs: Any) -> Any:
+        """`function` is the root, one of its modules, or a method of one."""
+        return run_alone(self._call, function, args, kwargs)

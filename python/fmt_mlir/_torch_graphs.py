@@ -27,6 +27,8 @@ from ._torch_names import Known, Names, Place
 from ._torch_notes import find_notes
 from ._torch_passes import Pass, split
 from ._torch_runner import Runner, choose_export, warn_of_narrowing
+from ._torch_settings import capture_layers, configure
+from ._torch_undo import undoing
 
 _MAX_RECOMPILATIONS = 256
 _DEPENDS_ON_DATA = "a size or a number depends on a tensor's values"
@@ -46,29 +48,20 @@ def _call(function: Any, args: Any, kwargs: Any) -> Any:
 
 @contextlib.contextmanager
 def compiler_settings(has_edges: bool) -> Iterator[None]:
-    dynamo = {
-        "recompile_limit": _MAX_RECOMPILATIONS,
-        "allow_rnn": True,
-        # These split an op such as `addcmul_`, which eager mode runs as one.
-        "enable_dynamo_decompositions": not has_edges,
-    }
     # Backends read these to find what Dynamo has left unemulated, which nothing here is.
     gaps = {key: counters[key].copy() for key in ("graph_break", "unimplemented")}
-    had_fast_path = torch.backends.mha.get_fastpath_enabled()
-    # In inference, PyTorch's transformer layers are one op, which has no decomposition.
-    torch.backends.mha.set_fastpath_enabled(False)
-    token = is_capturing.set(True)
-    try:
+    with (
+        undoing(counters.update, gaps),
+        undoing(is_capturing.set, is_capturing.get(), is_shared=False),
+        # Its decompositions split an op such as `addcmul_`, which eager mode runs as one.
+        capture_layers(
+            recompile_limit=_MAX_RECOMPILATIONS, enable_dynamo_decompositions=not has_edges
+        ),
         # A backward pass is meant to run outside of autocast.
-        with (
-            torch._dynamo.config.patch(dynamo),
-            torch._functorch.config.patch(backward_pass_autocast="off"),
-        ):
-            yield
-    finally:
-        is_capturing.reset(token)
-        counters.update(gaps)
-        torch.backends.mha.set_fastpath_enabled(had_fast_path)
+        configure(torch._functorch.config, backward_pass_autocast="off"),
+    ):
+        is_capturing.set(True)
+        yield
 
 
 class Host(Protocol):

@@ -9,6 +9,7 @@ import torch
 
 from ._containers import Setter, find_weights
 from ._torch_names import Place
+from ._torch_undo import undoing
 
 
 class Model:
@@ -64,7 +65,15 @@ class Model:
 
         tables = [each for module in self.modules for each in (module._parameters, module._buffers)]
         tables = [(table, dict(table.items())) for table in tables if table]
-        try:
+
+        def give_back() -> None:
+            for table, before in tables:
+                for key, value in list(table.items()):
+                    table[key] = restore(value, before.get(key))
+            for weight, setter in self._variables:
+                setter(weight)
+
+        with undoing(give_back):
             for table, before in tables:
                 for key, value in before.items():
                     if value is not None:
@@ -72,25 +81,18 @@ class Model:
             for weight, setter in self._variables:
                 setter(get(weight))
             yield list(replacements.values())
-        finally:
-            for table, before in tables:
-                for key, value in list(table.items()):
-                    table[key] = restore(value, before.get(key))
-            for weight, setter in self._variables:
-                setter(weight)
 
     @contextlib.contextmanager
     def intercept_calls(self, call: Callable[..., Any] | None) -> Iterator[None]:
         """Makes each `module(*args)` into `call(module, *args)`, or with None, an ordinary call."""
         key = "_compiled_call_impl"
-        before = [vars(module).pop(key, None) for module in self.modules]
-        try:
-            if call:
-                for module in self.modules:
-                    vars(module)[key] = functools.partial(call, module)
-            yield
-        finally:
-            for module, own in zip(self.modules, before, strict=True):
+
+        def set_calls(calls: list[Any]) -> None:
+            for module, each in zip(self.modules, calls, strict=True):
                 vars(module).pop(key, None)
-                if own:
-                    vars(module)[key] = own
+                if each:
+                    vars(module)[key] = each
+
+        with undoing(set_calls, [vars(module).get(key) for module in self.modules]):
+            set_calls([call and functools.partial(call, module) for module in self.modules])
+            yield

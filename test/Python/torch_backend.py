@@ -131,11 +131,8 @@ def test_a_function_that_is_left_out_whole_is_not_silent():
 
 def test_a_model_that_is_not_captured_at_all_is_not_silent():
     backend = fm.torch_backend(format="f16")
-    with (
-        torch._dynamo.config.patch(allow_rnn=False),
-        pytest.warns(fm.EmulationWarning, match="without emulation.*LSTM"),
-    ):
-        torch.compile(nn.LSTM(3, 2), backend=backend)(X[None])
+    with pytest.warns(fm.EmulationWarning, match="without emulation.*sparse"):
+        torch.compile(lambda x: x * 2, backend=backend)(X.to_sparse())
 
 
 def test_one_model_takes_many_backends():
