@@ -40,6 +40,10 @@ private:
     return spec.overflow == Overflow::Saturate ||
            spec.overflow == Overflow::SaturateOverflow;
   }
+  /// Whether only a NaN becomes NaN.
+  bool avoidsNaN() const {
+    return saturates() || spec.overflow == Overflow::P3109;
+  }
 
   FloatSpec spec;
   FloatType carrier;
@@ -148,11 +152,11 @@ Expr Rounder::roundToGrid() const {
   return rounded.unless(shift > layout.mantissa, tiny);
 }
 
-/// Infinity, else NaN, else the maximum.
+/// Infinity, else NaN unless that is avoided, else the maximum.
 uint64_t Rounder::getSpecial() const {
   if (spec.hasInfinity())
     return layout.getInfinity();
-  return spec.hasNaN() ? layout.getQuietNaN() : getMax();
+  return spec.hasNaN() && !avoidsNaN() ? layout.getQuietNaN() : getMax();
 }
 
 /// What a finite value beyond the maximum becomes.
@@ -164,8 +168,9 @@ Expr Rounder::getOverflowMagnitude() const {
     return special;
   switch (spec.rounding) {
   case Rounding::TowardZero:
-  case Rounding::Odd:
     return max;
+  case Rounding::Odd:
+    return spec.overflow == Overflow::P3109 ? special : max;
   case Rounding::Up:
     return special.unless(bits < 0, max);
   case Rounding::Down:
@@ -197,14 +202,12 @@ EmittedRounding Rounder::emitGeneral() const {
   Expr isNaN = magnitude > infinity;
   Expr overflows = rounded.isAboveUnsigned(getMax());
   Expr result = rounded.unless(overflows, getOverflowMagnitude());
-  bool infinitySaturates = spec.overflow == Overflow::Saturate ||
-                           (saturates() && !spec.hasInfinity());
-  result =
-      result.unless(~isFinite, infinitySaturates ? getMax() : getSpecial());
+  result = result.unless(
+      ~isFinite, spec.overflow == Overflow::Saturate ? getMax() : getSpecial());
 
   if (!spec.isSigned) {
     Expr isBelow = (bits < 0) & (spec.hasZero() ? ~isLost : isNonZero);
-    result = result.unless(isBelow, spec.hasNaN() && !saturates()
+    result = result.unless(isBelow, spec.hasNaN() && !avoidsNaN()
                                         ? layout.getQuietNaN()
                                         : smallest);
     overflows = overflows | isBelow;

@@ -121,6 +121,15 @@ Expected<DocumentNode> DocumentNode::parse(StringRef contents,
   }
   if (syntaxError) {
     consumeError(std::move(error));
+    // A tab misleads the parser, which may complain only on a later line.
+    for (auto [index, line] : enumerate(to_vector(split(contents, '\n'))))
+      if (size_t tab = line.take_while(isSpace).find('\t');
+          tab != StringRef::npos && !line.trim().empty() &&
+          std::cmp_less(index, syntaxError->getLineNo()) &&
+          !contents.ltrim().starts_with("{"))
+        return createStringError(
+            fileName + ":" + Twine(index + 1) + ":" + Twine(tab + 1) +
+            ": invalid YAML: this line is indented with a tab; use spaces");
     return createStringError(fileName + ":" + Twine(syntaxError->getLineNo()) +
                              ":" + Twine(syntaxError->getColumnNo() + 1) +
                              ": invalid YAML: " + syntaxError->getMessage());

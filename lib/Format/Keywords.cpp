@@ -28,8 +28,8 @@ ArrayRef<StringLiteral> getKeywords(Rounding) {
 }
 
 ArrayRef<StringLiteral> getKeywords(Overflow) {
-  static constexpr StringLiteral keywords[] = {"standard", "special",
-                                               "saturate", "saturate_overflow"};
+  static constexpr StringLiteral keywords[] = {
+      "standard", "special", "saturate", "saturate_overflow", "p3109"};
   return keywords;
 }
 

@@ -120,19 +120,22 @@ static uint64_t withSign(const FloatSpec &spec, bool negative, uint64_t code) {
 /// What is stored for an infinity, or for a finite input beyond the range.
 static Outcome leaveRange(const FloatSpec &spec, const Input &input) {
   bool finite = input.kind == Input::Finite;
+  bool isP3109 = spec.overflow == Overflow::P3109;
   bool saturates = spec.overflow == Overflow::Saturate ||
                    spec.overflow == Overflow::SaturateOverflow;
+  bool avoidsNaN = saturates || isP3109;
   if (input.negative && !spec.isSigned)
-    return {.code = spec.hasNaN() && !saturates ? spec.getNaNCode() : 0,
+    return {.code = spec.hasNaN() && !avoidsNaN ? spec.getNaNCode() : 0,
             .overflow = finite};
 
   bool inward =
-      spec.rounding == Rounding::TowardZero || spec.rounding == Rounding::Odd ||
+      spec.rounding == Rounding::TowardZero ||
+      (spec.rounding == Rounding::Odd && !isP3109) ||
       spec.rounding == (input.negative ? Rounding::Up : Rounding::Down);
   bool givesMax =
-      finite ? saturates || (inward && spec.overflow == Overflow::Standard)
-             : spec.overflow == Overflow::Saturate ||
-                   (saturates && !spec.hasInfinity());
+      (avoidsNaN && !spec.hasInfinity()) ||
+      (finite ? saturates || (inward && spec.overflow != Overflow::Special)
+              : spec.overflow == Overflow::Saturate);
   if (givesMax || !spec.hasNaN())
     return {.code = withSign(spec, input.negative, spec.getMaxCode()),
             .overflow = finite};

@@ -52,7 +52,8 @@ FloatSpec mlir::fmt::getRandomSpec(std::mt19937_64 &generator,
                                       : Subnormals::Gradual;
     spec.specials = drawKeyword<Specials>(generator);
     spec.rounding = drawKeyword<Rounding>(generator);
-    spec.overflow = drawKeyword<Overflow>(generator);
+    spec.overflow = static_cast<Overflow>(
+        generator() % (static_cast<int>(Overflow::P3109) + options.p3109));
     if (spec.isStochastic())
       spec.randomBits = drawBetween(generator, 1, 32);
     if (!errorToBool(spec.verify()) && spec.fitsIn(carrier) &&

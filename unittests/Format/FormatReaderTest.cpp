@@ -134,7 +134,8 @@ TEST(FormatReader, ReadsFilesAsEditorsSaveThem) {
 TEST(FormatReader, RandomFormatsSurviveAsTextAndAsJSON) {
   std::mt19937_64 generator(3);
   for (int trial = 0; trial < 200; ++trial) {
-    FloatSpec spec = getRandomSpec(generator, {.stochastic = true});
+    FloatSpec spec =
+        getRandomSpec(generator, {.stochastic = true, .p3109 = true});
     Format format = take(parseFormat(getShortForm(spec)));
     ASSERT_EQ(format.spec, spec);
     format.notes = "\"Quotes\", a \\ and\na second line";

@@ -122,7 +122,8 @@ TEST(Reference, EqualsMpfrOnRandomIEEEFormats) {
 TEST(Reference, EqualsTheOracleInValuesAndCountsForEveryParameter) {
   std::mt19937_64 generator(2);
   for (int trial = 0; trial < 2000; ++trial) {
-    FloatSpec spec = getRandomSpec(generator, {.stochastic = true});
+    FloatSpec spec =
+        getRandomSpec(generator, {.stochastic = true, .p3109 = true});
     for (const TestValue &input : getValues(spec)) {
       uint32_t random = generator() >> (64 - spec.randomBits);
       reference::Rounded got = reference::round(spec, input.value, random);

@@ -47,8 +47,10 @@ INSTANTIATE_TEST_SUITE_P(Seeded, Kernels, testing::Range(0, 2));
 
 TEST_P(Kernels, QuantizeFloats) {
   for (int trial = 0; trial < 12; ++trial) {
-    FloatSpec spec = trial % 3 ? drawF32Format(/*stochastic=*/true)
-                               : getRandomSpec(generator, {.stochastic = true});
+    FloatSpec spec =
+        trial % 3
+            ? drawF32Format(/*stochastic=*/true)
+            : getRandomSpec(generator, {.stochastic = true, .p3109 = true});
     for (Operand::Kind kind : {Operand::F32, Operand::F64})
       cases.push_back(makeQuantizeCase(spec, kind, generator));
   }
@@ -60,7 +62,8 @@ TEST_P(Kernels, QuantizeIntegersAndFormats) {
     FloatSpec spec = drawF32Format();
     for (Operand::Kind kind : {Operand::Signed, Operand::Unsigned})
       cases.push_back(makeQuantizeCase(spec, kind, generator));
-    cases.push_back(makeBoundaryCase(Op::Quantize, getRandomSpec(generator),
+    cases.push_back(makeBoundaryCase(Op::Quantize,
+                                     getRandomSpec(generator, {.p3109 = true}),
                                      spec, generator));
   }
   expectRightOnEveryBackEnd(cases);

@@ -90,6 +90,12 @@ static double leaveRange(const FloatSpec &spec, bool negative, bool finite) {
     return max;
   case Overflow::SaturateOverflow:
     return !finite && spec.hasInfinity() ? special : max;
+  case Overflow::P3109: {
+    Rounding inward = negative ? Rounding::Up : Rounding::Down;
+    bool stays =
+        spec.rounding == Rounding::TowardZero || spec.rounding == inward;
+    return !spec.hasInfinity() || (finite && stays) ? max : special;
+  }
   }
   llvm_unreachable("unknown overflow");
 }

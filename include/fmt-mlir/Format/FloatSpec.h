@@ -40,7 +40,13 @@ enum class Rounding : uint8_t {
   StochasticA,
   StochasticB
 };
-enum class Overflow : uint8_t { Standard, Special, Saturate, SaturateOverflow };
+enum class Overflow : uint8_t {
+  Standard,
+  Special,
+  Saturate,
+  SaturateOverflow,
+  P3109
+};
 
 /// How users spell each enumerator of the argument's type, in order.
 llvm::ArrayRef<llvm::StringLiteral> getKeywords(Subnormals);

@@ -17,6 +17,8 @@ struct RandomSpecOptions {
   bool stochastic = false;
   /// A type that must hold every value, if any.
   const llvm::fltSemantics *fitsIn = nullptr;
+  /// Whether `overflow` may be `p3109`. That changes what a seed gives.
+  bool p3109 = false;
 };
 
 /// A valid spec with every parameter drawn at random. A seed gives the same
