@@ -9,6 +9,8 @@
 #include "llvm/ADT/APFloat.h"
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/JSON.h"
+#include <filesystem>
+#include <set>
 
 using namespace mlir::fmt;
 using namespace llvm;
@@ -47,6 +49,16 @@ static bool nestsTooDeeply(StringRef text) {
       depth += (c == '{' || c == '[') - (c == '}' || c == ']');
   }
   return depth > kMaxDepth;
+}
+
+static Expected<json::Value> parseJSON(StringRef text, StringRef what) {
+  Expected<json::Value> value = nestsTooDeeply(text)
+                                    ? createStringError("it nests too deeply")
+                                    : json::parse(text);
+  if (value)
+    return value;
+  return createStringError("the " + what +
+                           " is damaged: " + toString(value.takeError()));
 }
 
 static Expected<Record> parseRecord(StringRef name, const json::Value &value) {
@@ -118,12 +130,9 @@ mlir::fmt::indexSafetensors(StringRef bytes) {
   if (length > bytes.size())
     return createStringError("the file is truncated: it ends in its header");
   StringRef text = bytes.take_front(length), data = bytes.drop_front(length);
-  if (nestsTooDeeply(text))
-    return createStringError("the header is damaged: it nests too deeply");
-  Expected<json::Value> header = json::parse(text);
+  Expected<json::Value> header = parseJSON(text, "header");
   if (!header)
-    return createStringError("the header is damaged: " +
-                             toString(header.takeError()));
+    return header.takeError();
 
   // The file was recognised by its opening brace, so this is an object.
   std::vector<Record> records;
@@ -157,6 +166,38 @@ mlir::fmt::indexSafetensors(StringRef bytes) {
         (data.size() < end ? "truncated" : "inconsistent") +
         ": its tensors take " + Twine(end) + " bytes, but " +
         Twine(data.size()) + " follow the header");
+  return entries;
+}
+
+Expected<std::vector<TensorFile::Entry>>
+mlir::fmt::indexShards(StringRef text, StringRef folder) {
+  Expected<json::Value> index = parseJSON(text, "index");
+  if (!index)
+    return index.takeError();
+  std::map<std::string, std::string> shardNames;
+  json::Path::Root root;
+  if (!json::ObjectMapper(*index, root).map("weight_map", shardNames))
+    return createStringError("this is JSON, but no .safetensors.index.json: " +
+                             toString(root.getError()));
+  std::map<std::string, std::set<std::string>> shards;
+  for (const auto &[tensor, shard] : shardNames)
+    shards[shard].insert(tensor);
+
+  std::vector<TensorFile::Entry> entries;
+  for (auto &[name, wanted] : shards) {
+    std::string path = std::filesystem::path(folder.str()) / name;
+    Expected<TensorFile> opened = openShard(path);
+    if (!opened)
+      return opened.takeError();
+    auto shard = std::make_shared<TensorFile>(std::move(*opened));
+    for (size_t number = 0; number < shard->size(); ++number)
+      if (std::string tensor(shard->getName(number)); wanted.erase(tensor))
+        entries.push_back({tensor, [=] { return shard->read(number); }});
+    if (!wanted.empty())
+      return createStringError("the shard '" + path + "' lacks the tensor '" +
+                               *wanted.begin() +
+                               "'; copy the checkpoint again");
+  }
   return entries;
 }
 

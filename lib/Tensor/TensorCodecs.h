@@ -24,6 +24,11 @@ llvm::Error encodeNpz(llvm::raw_ostream &os,
 
 llvm::Expected<std::vector<TensorFile::Entry>>
 indexSafetensors(llvm::StringRef bytes);
+/// Reads a `.safetensors.index.json`, whose shards are in `folder`.
+llvm::Expected<std::vector<TensorFile::Entry>>
+indexShards(llvm::StringRef text, llvm::StringRef folder);
+/// As TensorFile::open, but refuses an index, which could name itself.
+llvm::Expected<TensorFile> openShard(llvm::StringRef path);
 llvm::Error encodeSafetensors(llvm::raw_ostream &os,
                               llvm::ArrayRef<NamedTensor> tensors);
 

@@ -10,11 +10,23 @@
 using namespace mlir::fmt;
 using namespace llvm;
 
-static Expected<std::vector<TensorFile::Entry>> indexFile(StringRef bytes) {
+static std::optional<StringRef> asShardIndex(StringRef bytes) {
+  // Unlike text, the length of a header has a zero byte.
+  bool isBinary = bytes.take_front(sizeof(uint64_t)).contains('\0');
+  bytes.consume_front("\xEF\xBB\xBF");
+  if (isBinary || !bytes.ltrim().starts_with("{"))
+    return std::nullopt;
+  return bytes;
+}
+
+static Expected<std::vector<TensorFile::Entry>> indexFile(StringRef bytes,
+                                                          StringRef path) {
   if (bytes.starts_with(kNpyMagic))
     return std::vector<TensorFile::Entry>{
         {"", [bytes] { return decodeNpy(bytes); }}};
-  if (bytes.substr(sizeof(uint64_t)).starts_with("{"))
+  if (std::optional<StringRef> text = asShardIndex(bytes))
+    return indexShards(*text, sys::path::parent_path(path));
+  if (bytes.substr(sizeof(uint64_t)).ltrim().starts_with("{"))
     return indexSafetensors(bytes);
   if (bytes.starts_with("PK"))
     return indexNpz(bytes);
@@ -24,14 +36,25 @@ static Expected<std::vector<TensorFile::Entry>> indexFile(StringRef bytes) {
                            "numpy.save and numpy.savez write the first two");
 }
 
-Expected<TensorFile> TensorFile::open(StringRef path) {
+static Expected<TensorFile> openPath(StringRef path, bool isShard) {
   if (Error error = checkInput(path))
     return error;
   auto contents = MemoryBuffer::getFile(path, /*IsText=*/false,
                                         /*RequiresNullTerminator=*/false);
   if (!contents)
     return createFileError(path, contents.getError());
-  return open(std::move(*contents));
+  if (isShard && asShardIndex((*contents)->getBuffer()))
+    return createFileError(path,
+                           createStringError("a shard cannot be an index"));
+  return TensorFile::open(std::move(*contents));
+}
+
+Expected<TensorFile> mlir::fmt::openShard(StringRef path) {
+  return openPath(path, /*isShard=*/true);
+}
+
+Expected<TensorFile> TensorFile::open(StringRef path) {
+  return openPath(path, /*isShard=*/false);
 }
 
 Expected<TensorFile> TensorFile::open(std::unique_ptr<MemoryBuffer> contents) {
@@ -39,7 +62,7 @@ Expected<TensorFile> TensorFile::open(std::unique_ptr<MemoryBuffer> contents) {
   file.contents = std::move(contents);
   StringRef bytes = file.contents->getBuffer();
   file.named = !bytes.starts_with(kNpyMagic);
-  if (Error error = indexFile(bytes).moveInto(file.entries))
+  if (Error error = indexFile(bytes, file.getPath()).moveInto(file.entries))
     return createFileError(file.getPath(), std::move(error));
   return file;
 }

@@ -19,7 +19,8 @@ public:
     std::function<llvm::Expected<Tensor>()> decode;
   };
 
-  /// The contents decide the kind of file, not the name.
+  /// The contents decide the kind of file, not the name. The index of a sharded
+  /// checkpoint stands for its shards.
   static llvm::Expected<TensorFile> open(llvm::StringRef path);
   static llvm::Expected<TensorFile>
   open(std::unique_ptr<llvm::MemoryBuffer> contents);
