@@ -2,7 +2,9 @@
 
 #include "Support.h"
 #include "fmt-mlir/Runtime/FloatEnvironment.h"
+#include "fmt-mlir/Support/FatalErrors.h"
 #include "fmt-mlir/Support/OutputFile.h"
+#include "fmt-mlir/Support/Printable.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemAlloc.h"
 
@@ -12,16 +14,23 @@ using namespace mlir::fmt::capi;
 
 bool capi::respond(FmtBytes *answer, function_ref<Error(raw_ostream &)> body) {
   DefaultFloatEnvironment environment;
-  std::string text;
-  raw_string_ostream os(text);
-  Error error = body(os);
-  bool succeeded = !error;
-  if (!succeeded)
-    text = toString(std::move(error));
-  answer->size = text.size();
-  answer->data = static_cast<char *>(safe_malloc(text.size() + 1));
-  std::copy_n(text.c_str(), text.size() + 1, answer->data);
-  return succeeded;
+  auto give = [&](StringRef text) {
+    answer->data = static_cast<char *>(safe_calloc(text.size() + 1, 1));
+    answer->size = text.size();
+    llvm::copy(text, answer->data);
+    return Error::success();
+  };
+  Error error = catchFatalErrors([&]() -> Error {
+    std::string text;
+    raw_string_ostream os(text);
+    if (Error error = body(os))
+      return error;
+    return give(text);
+  });
+  if (!error)
+    return true;
+  cantFail(give(makeLinesPrintable(toString(std::move(error)))));
+  return false;
 }
 
 void fmtBytesDestroy(FmtBytes *bytes) {

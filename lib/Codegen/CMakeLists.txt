@@ -16,6 +16,7 @@ add_fmt_library(FmtCodegen
   NarrowFloats.cpp
   Outline.cpp
   Packing.cpp
+  Polls.cpp
   Schedule.cpp
   Slopes.cpp
   ToCpu.cpp
@@ -27,4 +28,5 @@ add_fmt_library(FmtCodegen
   LINK
   FmtConversion
   FmtImport
+  FmtRuntime
   )

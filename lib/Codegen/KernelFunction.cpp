@@ -9,6 +9,7 @@
 #include "KernelFunction.h"
 
 #include "Kernel.h"
+#include "Steps.h"
 #include "Vectorizer.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/StringExtras.h"
@@ -210,6 +211,7 @@ LLVM::LLVMFuncOp KernelEmitter::emitFirstPhase() {
       LLVM::StoreOp::create(
           builder, toStorage(builder, vectorizer.getVector(value, place)),
           getHandover(index, getIndex(position)));
+  insertPolls(function.front(), context.state, context.externals);
   function.setNoInline(true);
   return finish();
 }

@@ -192,19 +192,44 @@ static int64_t placeInArena(MutableArrayRef<ArenaBuffer> buffers, Value arena) {
   return size;
 }
 
-static void placeOnHeap(memref::AllocOp alloc, std::optional<Lifetime> lifetime,
+/// Returns whether this could also tell where to free the buffer.
+static bool placeOnHeap(memref::AllocOp alloc, std::optional<Lifetime> lifetime,
                         Value context, Externals &externals) {
   ImplicitLocOpBuilder builder(alloc.getLoc(), alloc);
   Value pointer = externals.call(builder, "fmtAllocate", context.getType(),
                                  {context, emitBytes(builder, alloc)});
   assertAllocated(builder, pointer);
-  // The runtime frees the others when the call ends.
-  if (lifetime && lifetime->last->getBlock() == alloc->getBlock()) {
+  bool isFreed = lifetime && lifetime->last->getBlock() == alloc->getBlock();
+  if (isFreed) {
     OpBuilder::InsertionGuard guard(builder);
     builder.setInsertionPointAfter(lifetime->last);
     externals.call(builder, "fmtFree", nullptr, {context, pointer});
   }
   replaceAlloc(builder, alloc, pointer);
+  return isFreed;
+}
+
+/// After each iteration, frees all that `loop` has allocated and does not carry
+/// on. Which buffers those are may differ from one iteration to the next.
+static void freeAfterEachIteration(Operation *loop, func::FuncOp entry,
+                                   Externals &externals) {
+  ImplicitLocOpBuilder builder(loop->getLoc(), loop);
+  Value context = entry.getArgument(0);
+  Value mark =
+      externals.call(builder, "fmtMarkHeap", builder.getI64Type(), context);
+  Operation *yield = loop->getRegions().back().front().getTerminator();
+  builder.setInsertionPoint(yield);
+  Value kept = createStackArray(entry.front(), builder.getI64Type(),
+                                yield->getNumOperands());
+  int64_t count = 0;
+  for (Value carried : yield->getOperands())
+    if (isa<BaseMemRefType>(carried.getType()))
+      storeSlot(
+          builder, kept, count++,
+          memref::ExtractAlignedPointerAsIndexOp::create(builder, carried));
+  externals.call(
+      builder, "fmtFreeSince", nullptr,
+      {context, mark, kept, arith::ConstantIntOp::create(builder, count, 64)});
 }
 
 FailureOr<int64_t> fmt::planMemory(func::FuncOp entry, Externals &externals) {
@@ -242,8 +267,16 @@ FailureOr<int64_t> fmt::planMemory(func::FuncOp entry, Externals &externals) {
   });
 
   Value context = entry.getArgument(0);
-  for (auto [alloc, lifetime] : onHeap)
-    placeOnHeap(alloc, lifetime, context, externals);
+  SetVector<Operation *> loops;
+  for (auto [alloc, lifetime] : onHeap) {
+    Operation *parent = alloc->getParentOp();
+    if (!placeOnHeap(alloc, lifetime, context, externals))
+      for (; parent != entry; parent = parent->getParentOp())
+        if (isa<scf::ForOp, scf::WhileOp>(parent))
+          loops.insert(parent);
+  }
+  for (Operation *loop : loops)
+    freeAfterEachIteration(loop, entry, externals);
   auto builder =
       ImplicitLocOpBuilder::atBlockBegin(entry.getLoc(), &entry.front());
   return placeInArena(inArena, externals.call(builder, "fmtGetArena",

@@ -11,7 +11,6 @@
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -253,9 +252,7 @@ void Outliner::outline(linalg::GenericOp kernel) {
       builder, "fmtLaunch", getPointerType(builder),
       {entry.getArgument(0), LLVM::AddressOfOp::create(builder, code.function),
        slots, toStorage(builder, tiles), constant(code.schedule.cost)});
-  if (kernel.walk([](cf::AssertOp) { return WalkResult::interrupt(); })
-          .wasInterrupted())
-    emitStopOnError(builder, error);
+  emitStopOnError(builder, error);
   kernel.erase();
 }
 

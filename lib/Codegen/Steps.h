@@ -69,6 +69,10 @@ void outlineKernels(func::FuncOp entry, const Target &target, bool histogram,
 /// vector width.
 void expandMath(Operation *root, Externals &externals);
 
+/// Lets the function that starts with `entry` return from its long loops when
+/// the call is interrupted. `state` is its FmtThreadState.
+void insertPolls(Block &entry, Value state, Externals &externals);
+
 /// Lowers all that is left to the LLVM dialect, and defines `fmt_model`.
 LogicalResult lowerToLLVM(func::FuncOp entry, int64_t arenaBytes,
                           int64_t numSites, bool histogram,

@@ -151,19 +151,21 @@ static LogicalResult lowerControlFlow(ModuleOp module) {
                                 getConfig());
 }
 
-/// A failed assertion leaves its message and ends the call.
-static void lowerAssertions(func::FuncOp entry, Value state,
-                            Externals &externals) {
+/// A failed assertion ends its function. Only those of the entry function have
+/// messages, which they leave in its `state`.
+static void lowerAssertions(Value state, Externals &externals) {
   SmallVector<cf::AssertOp> assertions;
-  entry.walk([&](cf::AssertOp op) { assertions.push_back(op); });
+  externals.getModule().walk(
+      [&](cf::AssertOp op) { assertions.push_back(op); });
   // From the end, each split moves only a few ops.
   for (cf::AssertOp op : llvm::reverse(assertions)) {
     ImplicitLocOpBuilder builder(op.getLoc(), op);
     Block *before = op->getBlock(), *after = before->splitBlock(op);
-    Block *failure = builder.createBlock(&entry.getBody(), entry.end());
+    Block *failure =
+        builder.createBlock(before->getParent(), before->getParent()->end());
     if (!op.getMsg().empty())
       externals.emitFailure(builder, state, op.getMsg());
-    func::ReturnOp::create(builder);
+    LLVM::ReturnOp::create(builder, ValueRange());
     builder.setInsertionPointToEnd(before);
     cf::CondBranchOp::create(builder, op.getArg(), after, failure);
     op.erase();
@@ -244,12 +246,13 @@ LogicalResult fmt::lowerToLLVM(func::FuncOp entry, int64_t arenaBytes,
   eraseDeadCode(entry);
   expandMath(entry, externals);
   Value state = lowerRoundings(entry, histogram, externals);
+  insertPolls(entry.front(), state, externals);
 
   LLVMTypeConverter converter(context);
   entry.walk([&](UnrealizedConversionCastOp op) { describe(op, converter); });
   if (failed(expandViews(entry)) || failed(lowerControlFlow(module)))
     return failure();
-  lowerAssertions(entry, state, externals);
+  lowerAssertions(state, externals);
   if (failed(convertToLLVM(module, converter)))
     return failure();
   defineModel(module, kEntryName,

@@ -14,7 +14,7 @@
 using namespace mlir::fmt;
 using namespace llvm;
 
-/// Raise the number when the blob or the runtime's interface changes.
+/// Raise the number when an earlier blob could no longer be read or run.
 static constexpr StringLiteral kMagic = "fmt-mlir program 1\n";
 
 // LLVM's JSON finds these by the namespace of their arguments.

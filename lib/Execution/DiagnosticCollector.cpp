@@ -83,7 +83,8 @@ std::string DiagnosticCollector::render(const Diagnostic &diagnostic) const {
         "form, as fmt_mlir.export does";
   if (StringRef name = getLocationName(loc); !name.empty())
     text += " (in '" + makePrintable(name) + "')";
-  return text + quoteLine(sources, loc->findInstanceOf<FileLineColLoc>());
+  return makeLinesPrintable(text) +
+         quoteLine(sources, loc->findInstanceOf<FileLineColLoc>());
 }
 
 llvm::Error DiagnosticCollector::takeError() {

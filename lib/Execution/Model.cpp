@@ -36,7 +36,9 @@ struct Model::Source {
   }
 
   llvm::SourceMgr text;
-  MLIRContext context;
+  /// A model is one function, so threads would not help, and LLVM aborts if
+  /// it cannot start one.
+  MLIRContext context{MLIRContext::Threading::DISABLED};
 };
 
 struct Model::Module {

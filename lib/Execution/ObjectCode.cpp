@@ -1,6 +1,8 @@
 //===- ObjectCode.cpp - From LLVM IR to object files ----------------------===//
 
 #include "fmt-mlir/Execution/ObjectCode.h"
+#include "fmt-mlir/Runtime/Interrupt.h"
+#include "fmt-mlir/Runtime/Resources.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -11,7 +13,6 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
-#include "llvm/Support/ThreadPool.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -257,22 +258,23 @@ Expected<ObjectCode> mlir::fmt::compileToObjects(Module &module, const Cpu &cpu,
   // Variables are not in the map, which puts them in the first part.
   DenseMap<const GlobalValue *, unsigned> parts;
   ObjectCode code{cpu, std::vector<std::string>(assignParts(module, parts))};
-  Error errors = Error::success();
   std::mutex mutex;
-  DefaultThreadPool pool(hardware_concurrency(threads));
-  for (unsigned part = 0; part < code.objects.size(); ++part) {
+  auto extract = [&](size_t part) {
+    std::scoped_lock lock(mutex);
     ValueToValueMapTy mapping;
-    std::unique_ptr<Module> clone =
-        CloneModule(module, mapping, [&](const GlobalValue *value) {
+    return toBitcode(
+        *CloneModule(module, mapping, [&](const GlobalValue *value) {
           return isInlinedHelper(*value) || parts.lookup(value) == part;
-        });
-    pool.async([&, part, bitcode = toBitcode(*clone)] {
-      Error error = compilePart(bitcode, cpu).moveInto(code.objects[part]);
-      std::scoped_lock lock(mutex);
-      errors = joinErrors(std::move(errors), std::move(error));
-    });
-  }
-  pool.wait();
+        }));
+  };
+  Error errors = Error::success();
+  if (!forEachInParallel(code.objects.size(), threads, [&](size_t part) {
+        Error error =
+            compilePart(extract(part), cpu).moveInto(code.objects[part]);
+        std::scoped_lock lock(mutex);
+        errors = joinErrors(std::move(errors), std::move(error));
+      }))
+    return joinErrors(std::move(errors), createStringError(kInterrupted));
   if (errors)
     return errors;
   return code;

@@ -4,9 +4,11 @@
 #include "fmt-mlir/Execution/Oracle.h"
 #include "fmt-mlir/Execution/Validate.h"
 #include "fmt-mlir/Report/Progress.h"
+#include "fmt-mlir/Runtime/Interrupt.h"
+#include "fmt-mlir/Runtime/Resources.h"
 #include "llvm/ADT/bit.h"
-#include "llvm/Support/ThreadPool.h"
 #include <cmath>
+#include <thread>
 
 using namespace mlir::fmt;
 using namespace mlir::fmt::lab;
@@ -69,20 +71,22 @@ static Expected<Share> compareEveryF32(const Format &format,
       Rounder::compile(format, DType::F32, {options.compile});
   if (!rounder)
     return rounder.takeError();
-  DefaultThreadPool pool(hardware_concurrency(options.run.threads));
-  std::vector<std::shared_future<Share>> futures;
-  futures.reserve(kNumShares);
-  for (uint64_t index = 0; index < kNumShares; ++index)
-    futures.push_back(pool.async([&, index] {
-      return compareBits(*rounder, oracle, index * kSize, (index + 1) * kSize);
-    }));
+  std::vector<Share> shares(kNumShares);
+  Progress progress;
+  bool isComplete = forEachInParallel(
+      kNumShares, options.run.threads,
+      [&, caller = std::this_thread::get_id()](size_t index) {
+        if (std::this_thread::get_id() == caller)
+          progress.show("Comparing every f32, part", index, kNumShares);
+        shares[index] =
+            compareBits(*rounder, oracle, index * kSize, (index + 1) * kSize);
+      });
+  if (!isComplete)
+    return createStringError(kInterrupted);
 
   Share all;
   all.comparison.oracle = oracle.getName();
-  Progress progress;
-  for (auto [index, future] : enumerate(futures)) {
-    progress.show("Comparing every f32, part", index, kNumShares);
-    const Share &share = future.get();
+  for (const Share &share : shares) {
     if (!share.error.empty())
       return createStringError(share.error);
     all.counts += share.counts;

@@ -369,6 +369,9 @@ void mlir::fmt::printVerdict(raw_ostream &os, const Report &report) {
                    "  ");
   }
   printAdvice(os, verdict);
+  constexpr double kLongWaitSeconds = 3;
+  if (report.timing.compileSeconds >= kLongWaitSeconds)
+    printTiming(os << "\n", report.timing);
 }
 
 void mlir::fmt::printSummary(raw_ostream &os, const Report &report,

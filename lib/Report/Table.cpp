@@ -31,14 +31,6 @@ std::string mlir::fmt::spellRoughly(double value) {
   return formatv("{0:e2}", value);
 }
 
-std::string mlir::fmt::makePrintable(StringRef text) {
-  if (sys::unicode::columnWidthUTF8(text) >= 0)
-    return text.str();
-  std::string escaped;
-  raw_string_ostream(escaped).write_escaped(text, /*UseHexEscapes=*/true);
-  return escaped;
-}
-
 void Table::addRow(ArrayRef<std::string> cells) {
   assert(cells.size() == columns.size() && "expected a cell for each column");
   append_range(rows.emplace_back(), map_range(cells, makePrintable));

@@ -2,34 +2,21 @@
 
 #include "fmt-mlir/Runtime/Runtime.h"
 
+#include "Heap.h"
 #include "ThreadPool.h"
 #include "fmt-mlir/Runtime/FloatEnvironment.h"
+#include "fmt-mlir/Runtime/Interrupt.h"
+#include "fmt-mlir/Runtime/Resources.h"
 #include "fmt-mlir/Runtime/Symbols.h"
 #include <algorithm>
 #include <cstdlib>
 #include <functional>
 #include <mutex>
-#include <sched.h>
+#include <pthread.h>
 #include <string>
-#include <sys/mman.h>
-#include <unistd.h>
 #include <unordered_set>
-#include <utility>
 
 using namespace mlir::fmt;
-
-void *mlir::fmt::allocateAligned(int64_t bytes) {
-  constexpr size_t kCacheLine = 64, kHugePage = size_t{2} << 20;
-  if (bytes < 0)
-    return nullptr;
-  auto size = static_cast<size_t>(bytes);
-  size_t alignment = size >= kHugePage ? kHugePage : kCacheLine;
-  size = (size / alignment + 1) * alignment;
-  void *memory = std::aligned_alloc(alignment, size);
-  if (memory && alignment == kHugePage)
-    madvise(memory, size, MADV_HUGEPAGE);
-  return memory;
-}
 
 namespace {
 /// The threads and scratch memory of one call, kept for the next one.
@@ -39,21 +26,13 @@ struct Workspace {
   int64_t arenaBytes = 0;
 };
 
-/// The workspaces that no call is using.
-class WorkspaceCache {
+/// What all calls share.
+class Shared {
 public:
-  static WorkspaceCache &get() {
-    // Never destroyed, as other threads may still run when the process exits.
-    static auto *cache = new WorkspaceCache;
-    return *cache;
-  }
+  Shared();
 
   std::unique_ptr<Workspace> take() {
     std::scoped_lock lock(mutex);
-    // A forked child has none of its parent's threads, so it cannot join them.
-    if (std::exchange(process, getpid()) != getpid())
-      for (std::unique_ptr<Workspace> &workspace : idle)
-        std::ignore = workspace->pool.release();
     if (idle.empty())
       return std::make_unique<Workspace>();
     std::unique_ptr<Workspace> workspace = std::move(idle.back());
@@ -66,31 +45,46 @@ public:
     idle.push_back(std::move(workspace));
   }
 
+  /// A copy of `text` that is never freed.
+  const char *intern(std::string text) {
+    std::scoped_lock lock(mutex);
+    return texts.insert(std::move(text)).first->c_str();
+  }
+
 private:
   std::mutex mutex;
   std::vector<std::unique_ptr<Workspace>> idle;
-  pid_t process = getpid();
+  std::unordered_set<std::string> texts;
 };
 
 struct alignas(64) ThreadState : FmtThreadState {
+  FmtContext *context;
   std::vector<uint64_t> storage;
 };
 } // namespace
+
+/// Made before any constructor of a static object can run a model. Never
+/// destroyed, as other threads may still run when the process exits.
+static Shared *shared;
+[[gnu::constructor(101)]] static void createShared() { shared = new Shared; }
+
+Shared::Shared() {
+  // A forked child has none of its parent's threads, so it cannot join them.
+  pthread_atfork([] { shared->mutex.lock(); }, [] { shared->mutex.unlock(); },
+                 [] {
+                   for (std::unique_ptr<Workspace> &workspace : shared->idle)
+                     std::ignore = workspace->pool.release();
+                   shared->mutex.unlock();
+                 });
+}
 
 struct FmtContext {
   const FmtCall &call;
   Workspace &workspace;
   std::vector<ThreadState> threads;
-  std::unordered_set<void *> allocations;
+  Heap heap;
+  std::atomic<bool> isStopped = false;
 };
-
-static unsigned getNumThreads(int64_t requested) {
-  constexpr int64_t kMaxThreads = 1024;
-  if (requested > 0)
-    return std::min(requested, kMaxThreads);
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof(cores), &cores) ? 1 : CPU_COUNT(&cores);
-}
 
 static const char *getError(const FmtContext &context) {
   for (const ThreadState &thread : context.threads)
@@ -101,19 +95,25 @@ static const char *getError(const FmtContext &context) {
 
 static const char *run(const FmtModel &model, const FmtCall &call,
                        Workspace &workspace) {
+  static constexpr char kNoMemory[] =
+      "there is not enough memory for the model's intermediate values";
+  unsigned numThreads = getNumThreads(call.threads);
+  FmtContext context{call, workspace, std::vector<ThreadState>(numThreads),
+                     Heap(Resources::get().bytes)};
+  if (!context.heap.reserve(model.arenaBytes))
+    return kNoMemory;
   if (!workspace.arena || workspace.arenaBytes < model.arenaBytes) {
     workspace.arena.reset();
     workspace.arena.reset(allocateAligned(model.arenaBytes));
     workspace.arenaBytes = model.arenaBytes;
     if (!workspace.arena)
-      return "there is not enough memory for the model's intermediate values";
+      return kNoMemory;
   }
-  unsigned numThreads = getNumThreads(call.threads);
   if (!workspace.pool || workspace.pool->getSize() != numThreads)
     workspace.pool = std::make_unique<ThreadPool>(numThreads);
 
-  FmtContext context{call, workspace, std::vector<ThreadState>(numThreads), {}};
   for (ThreadState &thread : context.threads) {
+    thread.context = &context;
     thread.storage.resize(model.numCounters + model.numHistogramBins);
     thread.counts = thread.storage.data();
     thread.histograms = thread.counts + model.numCounters;
@@ -121,8 +121,6 @@ static const char *run(const FmtModel &model, const FmtCall &call,
 
   model.entry(&context);
 
-  for (void *memory : context.allocations)
-    std::free(memory);
   if (const char *error = getError(context))
     return error;
   auto addTo = [](uint64_t *sums, const uint64_t *terms, int64_t length) {
@@ -138,28 +136,46 @@ static const char *run(const FmtModel &model, const FmtCall &call,
 
 const char *fmtRun(const FmtModel *model, const FmtCall *call) {
   DefaultFloatEnvironment environment;
-  std::unique_ptr<Workspace> workspace = WorkspaceCache::get().take();
-  const char *error = run(*model, *call, *workspace);
-  WorkspaceCache::get().put(std::move(workspace));
-  return error;
+  try {
+    std::unique_ptr<Workspace> workspace = shared->take();
+    const char *error = run(*model, *call, *workspace);
+    shared->put(std::move(workspace));
+    return error;
+  } catch (const std::bad_alloc &) {
+    return "there is not enough memory";
+  }
+}
+
+const char *fmtPoll(FmtThreadState *state) {
+  FmtContext &context = *static_cast<ThreadState *>(state)->context;
+  if (state == context.threads.data() && isInterrupted())
+    context.isStopped = true;
+  return context.isStopped ? state->error = kInterrupted : nullptr;
 }
 
 const char *fmtLaunch(FmtContext *context, FmtKernel kernel,
                       const void *arguments, int64_t tiles, int64_t tileCost) {
   // Handing over a chunk takes about a tenth of this.
   constexpr int64_t kMinChunkCycles = 4000;
+  // Few, since the cost of a dynamic loop is a guess.
+  constexpr int64_t kCyclesBetweenPolls = 500'000;
+  tileCost = std::max<int64_t>(tileCost, 1);
   struct Launch {
     FmtKernel kernel;
     const void *arguments;
     ThreadState *threads;
-  } launch{kernel, arguments, context->threads.data()};
+    int64_t slice;
+  } launch{kernel, arguments, context->threads.data(),
+           kCyclesBetweenPolls / tileCost + 1};
   auto job = [](void *data, int64_t begin, int64_t end, unsigned thread) {
     auto *self = static_cast<Launch *>(data);
-    self->kernel(self->arguments, begin, end, &self->threads[thread]);
+    ThreadState *state = &self->threads[thread];
+    for (; !fmtPoll(state) && begin < end; begin += self->slice)
+      self->kernel(self->arguments, begin, std::min(begin + self->slice, end),
+                   state);
   };
 
-  int64_t chunks =
-      tiles / (kMinChunkCycles / std::max<int64_t>(tileCost, 1) + 1);
+  int64_t chunks = tiles / (kMinChunkCycles / tileCost + 1);
   if (chunks > 1 && context->threads.size() > 1)
     context->workspace.pool->run(job, &launch, tiles, chunks);
   else if (tiles > 0)
@@ -182,14 +198,6 @@ static const char *checkArgument(FmtArgument argument,
   return argument.data || isEmpty ? nullptr : "has no data";
 }
 
-/// A copy of `text` that is never freed.
-static const char *intern(std::string text) {
-  static std::mutex mutex;
-  static auto *texts = new std::unordered_set<std::string>;
-  std::scoped_lock lock(mutex);
-  return texts->insert(std::move(text)).first->c_str();
-}
-
 static const char *checkCall(const FmtCall &call, const int64_t *shapes,
                              int64_t numArguments, int64_t numResults) {
   if (numResults && !call.allocateResult)
@@ -199,7 +207,7 @@ static const char *checkCall(const FmtCall &call, const int64_t *shapes,
   for (int64_t index = 0; index < numArguments; ++index) {
     std::span<const int64_t> shape(shapes + 1, *shapes);
     if (const char *fault = checkArgument(call.arguments[index], shape))
-      return intern("argument " + std::to_string(index) + " " + fault);
+      return shared->intern("argument " + std::to_string(index) + " " + fault);
     shapes += 1 + shape.size();
   }
   return nullptr;
@@ -233,24 +241,26 @@ uint64_t fmtGetCallNumber(FmtContext *context) {
 int32_t fmtGetBiasShift(FmtContext *context) { return context->call.biasShift; }
 
 void *fmtAllocate(FmtContext *context, int64_t bytes) {
-  void *memory = allocateAligned(bytes);
-  context->allocations.insert(memory);
-  return memory;
+  return context->heap.allocate(bytes);
 }
 
 void *fmtAllocateResult(FmtContext *context, int64_t index,
                         const int64_t *shape, int64_t rank, int64_t bytes) {
   const FmtCall &call = context->call;
-  if (bytes < 0)
+  if (!context->heap.reserve(bytes))
     return nullptr;
   void *memory = call.allocateResult(call.user, index, shape, rank, bytes);
   // An empty result needs no memory, so null is no failure there.
   return memory || bytes ? memory : fmtGetArena(context);
 }
 
-void fmtFree(FmtContext *context, void *memory) {
-  if (context->allocations.erase(memory))
-    std::free(memory);
+void fmtFree(FmtContext *context, void *memory) { context->heap.free(memory); }
+
+int64_t fmtMarkHeap(FmtContext *context) { return context->heap.getMark(); }
+
+void fmtFreeSince(FmtContext *context, int64_t mark, void *const *kept,
+                  int64_t count) {
+  context->heap.freeSince(mark, std::span(kept, count));
 }
 
 std::span<const RuntimeSymbol> mlir::fmt::getRuntimeSymbols() {
@@ -264,7 +274,9 @@ std::span<const RuntimeSymbol> mlir::fmt::getRuntimeSymbols() {
       SYMBOL(fmtGetSeed),      SYMBOL(fmtGetCallNumber),
       SYMBOL(fmtAllocate),     SYMBOL(fmtAllocateResult),
       SYMBOL(fmtFree),         SYMBOL(fmtTallyBins),
-      SYMBOL(fmtGetBiasShift), SYMBOL(fmtCheckCall)};
+      SYMBOL(fmtGetBiasShift), SYMBOL(fmtCheckCall),
+      SYMBOL(fmtPoll),         SYMBOL(fmtMarkHeap),
+      SYMBOL(fmtFreeSince)};
 #undef SYMBOL
   return symbols;
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <chrono>
-#include <system_error>
+#include <exception>
 
 using namespace mlir::fmt;
 
@@ -25,7 +25,7 @@ ThreadPool::ThreadPool(unsigned size)
   for (unsigned thread = 1; thread < size; ++thread) {
     try {
       workers.emplace_back([this, thread] { serve(thread); });
-    } catch (const std::system_error &) {
+    } catch (const std::exception &) {
       // The system has no more threads. The others empty the idle queues.
       break;
     }
@@ -89,6 +89,8 @@ void ThreadPool::run(Job newJob, void *newData, int64_t newItems,
   work(0);
   // A worker that is slow to finish may be waiting for this core.
   while (!spinUntil([&] { return unfinished == 0; },
-                    std::chrono::microseconds(50)))
+                    std::chrono::microseconds(50))) {
+    job(data, 0, 0, 0);
     std::this_thread::yield();
+  }
 }

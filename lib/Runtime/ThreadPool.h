@@ -30,7 +30,8 @@ public:
   unsigned getSize() const { return size; }
 
   /// Does all `items` in at most `maxChunks` pieces, and returns when they are
-  /// done. One caller at a time.
+  /// done. While the caller waits for that, it does jobs of no items. One
+  /// caller at a time.
   void run(Job job, void *data, int64_t items, int64_t maxChunks);
 
 private:

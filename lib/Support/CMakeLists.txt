@@ -1,8 +1,10 @@
 add_fmt_library(FmtSupport
+  FatalErrors.cpp
   Memory.cpp
   ModelText.cpp
   OutputFile.cpp
+  Printable.cpp
   Tool.cpp
 
-  LINK LLVM)
+  LINK FmtRuntime LLVM)
 target_compile_definitions(FmtSupport PRIVATE FMT_VERSION="${PROJECT_VERSION}")

@@ -2,6 +2,8 @@
 
 #include "fmt-mlir/Support/Tool.h"
 #include "fmt-mlir/Support/DiagnosticError.h"
+#include "fmt-mlir/Support/OutputFile.h"
+#include "fmt-mlir/Support/Printable.h"
 
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
@@ -21,6 +23,7 @@ static void exitWithoutMemory(void *name, const char * /*reason*/,
 Tool::Tool(StringLiteral toolName, int &argc, char **&argv)
     : name(toolName), init(argc, argv) {
   install_bad_alloc_error_handler(exitWithoutMemory, &name);
+  removeUnfinishedOutputsOnSignals();
   cl::AddExtraVersionPrinter(
       [](raw_ostream &os) { os << "fmt-mlir version " FMT_VERSION "\n"; });
   // Beyond `ulimit -f`, a write then fails as it does on a full disk.
@@ -38,9 +41,12 @@ ExitStatus Tool::finish(Expected<ExitStatus> status) const {
     return *status;
   handleAllErrors(
       status.takeError(),
-      [](const DiagnosticError &info) { errs() << info.message() << "\n"; },
+      [](const DiagnosticError &info) {
+        errs() << makeLinesPrintable(info.message()) << "\n";
+      },
       [&](const ErrorInfoBase &info) {
-        WithColor::error(errs(), name) << info.message() << "\n";
+        WithColor::error(errs(), name)
+            << makeLinesPrintable(info.message()) << "\n";
       });
   return kError;
 }

@@ -16,4 +16,4 @@ add_fmt_library(FmtTransforms
   Sources.cpp
   Units.cpp
 
-  LINK FmtDialect FmtPolicy)
+  LINK FmtDialect FmtPolicy FmtSupport)

@@ -5,6 +5,7 @@
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "fmt-mlir/Dialect/Names.h"
 #include "fmt-mlir/Runtime/FloatEnvironment.h"
+#include "fmt-mlir/Support/Printable.h"
 #include "fmt-mlir/Transforms/Passes.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -49,7 +50,7 @@ void fmt::printExplanations(raw_ostream &os,
                             ArrayRef<Explanation> explanations) {
   size_t width = StringRef("location").size();
   for (const Explanation &op : explanations)
-    width = std::max(width, op.location.size());
+    width = std::max(width, makePrintable(op.location).size());
   auto printRow = [&](StringRef rule, StringRef opClass, StringRef location,
                       StringRef name) {
     os << llvm::left_justify(rule, 6) << llvm::left_justify(opClass, 13)
@@ -59,7 +60,8 @@ void fmt::printExplanations(raw_ostream &os,
   printRow("rule", "op", "location", "name");
   for (const Explanation &op : explanations)
     printRow(op.rule ? std::to_string(*op.rule + 1) : "none",
-             toKeyword(op.opClass), op.location, op.name);
+             toKeyword(op.opClass), makePrintable(op.location),
+             makePrintable(op.name));
 }
 
 static LogicalResult runPolicy(ModuleOp module, Expected<Policy> policy,

@@ -5,13 +5,16 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "fmt-mlir/Dialect/Names.h"
 #include "fmt-mlir/Init/Init.h"
 #include "fmt-mlir/Support/ModelText.h"
 #include "fmt-mlir/Support/OutputFile.h"
+#include "fmt-mlir/Support/Printable.h"
 #include "fmt-mlir/Support/Tool.h"
 
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/InitAllPasses.h"
+#include "mlir/Pass/PassManager.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 
 using namespace mlir;
@@ -20,9 +23,35 @@ using llvm::Error;
 using llvm::Expected;
 using llvm::MemoryBuffer;
 
+/// MLIR's own handler would send a name's escape codes to the terminal.
+static LogicalResult printIfUnprintable(Diagnostic &diagnostic) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  auto print = [&](const Diagnostic &part, StringRef label) {
+    os << getLocationLine(part.getLocation()) << ": " << label << ": " << part
+       << "\n";
+  };
+  bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
+  print(diagnostic, isError ? "error" : "warning");
+  for (const Diagnostic &note : diagnostic.getNotes())
+    print(note, "note");
+  if (makeLinesPrintable(text) == text)
+    return failure();
+  llvm::errs() << makeLinesPrintable(text);
+  return success();
+}
+
 static Expected<ExitStatus> run(StringRef input, StringRef output,
                                 DialectRegistry &registry) {
   auto config = MlirOptMainConfig::createFromCLOptions();
+  // The model may be rewritten in place, but not a format or a policy.
+  reserveOutputs(output.str());
+  if (Error error = checkOutputs(output.str(), {}))
+    return error;
+  config.setPassPipelineSetupFn([original = config](PassManager &passes) {
+    passes.getContext()->getDiagEngine().registerHandler(printIfUnprintable);
+    return original.setupPassPipeline(passes);
+  });
   bool needsInput = !config.shouldShowDialects() && !config.shouldListPasses();
   Expected<std::unique_ptr<MemoryBuffer>> file =
       needsInput ? readModelFile(input) : MemoryBuffer::getMemBuffer("");

@@ -5,6 +5,7 @@
 // A function that returns `bool` always sets `*answer`: to the error message if
 // it returns false, and otherwise to what its comment says, or to nothing. Any
 // thread may call any function, also with a handle that another one is using.
+// fmtSetStopCheck lets a thread stop its compilations and runs.
 //
 // A "format" is a format in any form that the tools take, or the JSON mapping
 // of a format file.
@@ -14,6 +15,7 @@
 #ifndef FMT_MLIR_CAPI_CAPI_H
 #define FMT_MLIR_CAPI_CAPI_H
 
+#include "fmt-mlir/Runtime/Runtime.h"
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

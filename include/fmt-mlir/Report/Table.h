@@ -3,6 +3,7 @@
 #ifndef FMT_MLIR_REPORT_TABLE_H
 #define FMT_MLIR_REPORT_TABLE_H
 
+#include "fmt-mlir/Support/Printable.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/raw_ostream.h"
 #include <string>
@@ -21,9 +22,6 @@ std::string spellNumber(double value);
 
 /// Three significant digits.
 std::string spellRoughly(double value);
-
-/// Escapes text that would not show as itself, such as a line break in a name.
-std::string makePrintable(llvm::StringRef text);
 
 class Table {
 public:

@@ -53,7 +53,8 @@ typedef struct FmtCall {
   /// The key of stochastic rounding.
   uint64_t seed;
   uint64_t callNumber;
-  /// The most threads to use; 0 means one for each core.
+  /// The most threads to use; 0 means OMP_NUM_THREADS, or else one for each
+  /// core that the process may use.
   int64_t threads;
   /// Added to every format's bias, if the model was compiled with `shift-bias`.
   /// From 0 to 126. The formats must be below 2^127, and still fit f32 after
@@ -64,6 +65,11 @@ typedef struct FmtCall {
 /// Runs `model`. Returns NULL, or the reason for a failure, which lives as long
 /// as the model. Several threads may call this at once.
 const char *fmtRun(const FmtModel *model, const FmtCall *call);
+
+/// Makes long calls on this thread ask `check` about every 50 ms, and fail if
+/// it gives anything but 0. NULL turns that off. Returns the earlier check.
+typedef int (*FmtStopCheck)(void);
+FmtStopCheck fmtSetStopCheck(FmtStopCheck check);
 
 #ifdef __cplusplus
 }

@@ -25,6 +25,9 @@ using FmtKernel = void (*)(const void *arguments, int64_t begin, int64_t end,
 const char *fmtLaunch(FmtContext *context, FmtKernel kernel,
                       const void *arguments, int64_t tiles, int64_t tileCost);
 
+/// Fails the call if it is interrupted, and then returns the reason.
+const char *fmtPoll(FmtThreadState *state);
+
 /// Returns why the call does not fit the model, or null. `shapes` holds each
 /// argument's rank and then its sizes, of which the dynamic ones are negative.
 const char *fmtCheckCall(FmtContext *context, const int64_t *shapes,
@@ -43,6 +46,12 @@ void *fmtAllocate(FmtContext *context, int64_t bytes);
 void *fmtAllocateResult(FmtContext *context, int64_t index,
                         const int64_t *shape, int64_t rank, int64_t bytes);
 void fmtFree(FmtContext *context, void *memory);
+
+/// fmtFreeSince frees what fmtAllocate has given since fmtMarkHeap gave `mark`,
+/// except for the `count` blocks in `kept`.
+int64_t fmtMarkHeap(FmtContext *context);
+void fmtFreeSince(FmtContext *context, int64_t mark, void *const *kept,
+                  int64_t count);
 
 /// Adds one to `histogram` at each of `length` indices in `bins`.
 void fmtTallyBins(uint64_t *histogram, const int32_t *bins, int64_t length);

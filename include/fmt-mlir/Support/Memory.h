@@ -8,8 +8,8 @@
 
 namespace mlir::fmt {
 
-/// The bytes that are installed, or the container's limit if that is lower. A
-/// container has its own control group mounted at `cgroups`.
+/// The bytes that are installed, or the container's limit if that is lower.
+/// Control groups are mounted at `cgroups`.
 uint64_t getMemoryLimit(llvm::StringRef cgroups = "/sys/fs/cgroup");
 
 } // namespace mlir::fmt

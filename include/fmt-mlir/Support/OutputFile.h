@@ -11,16 +11,18 @@ namespace mlir::fmt {
 
 /// Calls `write`, and replaces `path` only once all of its output is stored.
 /// An error, a full disk or a signal leaves the old file whole. A device, a
-/// pipe or `-` is written in place. Errors name the file.
+/// pipe, `-` or the name of a descriptor is written in place. Errors name the
+/// file.
 llvm::Error
 writeFile(llvm::StringRef path,
           llvm::function_ref<llvm::Error(llvm::raw_ostream &)> write);
 
-inline bool isStandardOutput(llvm::StringRef path) {
-  return path == "-" || path == "/dev/stdout";
-}
+bool isStandardOutput(llvm::StringRef path);
 
-/// Fails if an output has no folder, or would replace an input or another
+/// Lets writeFile install signal handlers, which only a `main` may decide.
+void removeUnfinishedOutputsOnSignals();
+
+/// Fails if an output cannot be created, or would replace an input or another
 /// output. Empty paths are ignored.
 llvm::Error checkOutputs(llvm::ArrayRef<std::string> outputs,
                          llvm::ArrayRef<std::string> inputs);
