@@ -21,8 +21,7 @@ def _get_directory() -> Path | None:
 def get_path(*key: object) -> Path | None:
     """Where the code for `key` belongs, unless the cache is off. Each build has its own."""
     directory = _get_directory()
-    build = _capi.LIBRARY.stat()
-    digest = hashlib.sha256(repr((build.st_size, build.st_mtime_ns, key)).encode()).hexdigest()
+    digest = hashlib.sha256(repr((_capi.get_identity(), key)).encode()).hexdigest()
     return directory and directory / (digest + _SUFFIX)
 
 

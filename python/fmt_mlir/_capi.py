@@ -5,6 +5,7 @@ import ctypes
 import functools
 import os
 import re
+import threading
 import warnings
 import weakref
 from collections.abc import Iterator, Sequence
@@ -21,8 +22,16 @@ LIBRARY = Path(__file__).parent / "lib" / "libFmtCAPI.so"
 Array = NDArray[Any]
 
 
+def _make_printable(text: str) -> str:
+    """A name in a message may hold a terminal's escape codes."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
 class Error(Exception):
     """A format, policy, model or call was refused. The message is the diagnostic."""
+
+    def __str__(self) -> str:
+        return _make_printable(super().__str__())
 
 
 class EmulationWarning(UserWarning):
@@ -30,7 +39,7 @@ class EmulationWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, EmulationWarning, stacklevel=2)
+    warnings.warn(_make_printable(message), EmulationWarning, stacklevel=2)
 
 
 class Bytes(ctypes.Structure):
@@ -62,6 +71,7 @@ class RunOptions(ctypes.Structure):
 
 
 _TEXT, _TENSORS, _HANDLE, _BYTES = c_char_p, POINTER(Tensor), POINTER(c_void_p), POINTER(Bytes)
+_STOP_CHECK = ctypes.CFUNCTYPE(ctypes.c_int)
 
 # The functions that can fail, without their last parameter, which takes the answer.
 _FALLIBLE: dict[str, tuple[Any, ...]] = {
@@ -110,7 +120,7 @@ DTYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
 @functools.cache
 def _library() -> ctypes.CDLL:
     try:
-        library = ctypes.CDLL(str(LIBRARY))
+        file, library = LIBRARY.stat(), ctypes.CDLL(str(LIBRARY))
     except OSError as error:
         raise Error(
             f"{error}; fmt_mlir needs the shared libraries of LLVM and MLIR 22 that it was built "
@@ -123,15 +133,51 @@ def _library() -> ctypes.CDLL:
         function = getattr(library, name)
         function.argtypes, function.restype = (c_void_p,), None
     library.fmtFloatEnvironmentReset.restype = c_void_p
+    library.fmtSetStopCheck.argtypes, library.fmtSetStopCheck.restype = (c_void_p,), c_void_p
+    vars(library)["identity"] = file.st_size, file.st_mtime_ns
     return library
 
 
+def get_identity() -> object:
+    """Tells the loaded library from other builds, though its file may be another by now."""
+    return _library().identity
+
+
+def _handle_signals(raised: list[BaseException]) -> Iterator[bool]:
+    """Each step lets Python run its signal handlers, and tells whether one has raised.
+
+    A function would run them before it reached its `try`, and ctypes would drop the exception.
+    """
+    while True:
+        try:
+            while True:
+                yield bool(raised)
+        except GeneratorExit:
+            return
+        except BaseException as error:
+            raised.append(error)
+
+
 def call(name: str, *arguments: Any) -> bytes:
-    """Calls a function that can fail, and returns its answer."""
-    answer = Bytes()
-    encoded = (os.fsencode(each) if isinstance(each, str) else each for each in arguments)
-    succeeded = getattr(_library(), name)(*encoded, answer)
+    """Calls a function that can fail, and returns its answer. Ctrl-C stops it."""
+    library, answer = _library(), Bytes()
+    encoded = [os.fsencode(each) if isinstance(each, str) else each for each in arguments]
+    raised: list[BaseException] = []
+    check = None
+    if threading.current_thread() is threading.main_thread():
+        steps = _handle_signals(raised)
+        next(steps)
+        check = _STOP_CHECK(steps.__next__)
+    # A signal handler may call the library too.
+    outer = None
+    try:
+        outer = library.fmtSetStopCheck(check)
+        succeeded = getattr(library, name)(*encoded, answer)
+    finally:
+        library.fmtSetStopCheck(outer)
     data = answer.take()
+    if raised:
+        raise raised[0]
     if not succeeded:
         # A place in a document without a name is one in JSON that the user never saw.
         raise Error(re.sub(r"^:\d+:\d+: ", "", data.decode(errors="replace")))

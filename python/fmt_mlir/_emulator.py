@@ -2,10 +2,13 @@
 
 import abc
 import atexit
+import contextlib
 import itertools
 import os
 import threading
+import time
 import weakref
+from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,11 +16,16 @@ from typing import Any, TypeVar
 from . import _capi, _program
 from ._arrays import to_numpy
 from ._capi import Array, Error, warn
+from ._history import History
+from ._locks import Lock
 from ._options import Options, read_port, resolve
 from ._program import Program, Source
 from ._report import Report, add_up
 
 T = TypeVar("T")
+
+MAX_VARIANTS = 64
+"""How many programs one function or graph keeps in memory, each for other shapes or types."""
 
 
 class Engine:
@@ -40,18 +48,40 @@ class Engine:
         self._seed, self._threads = options.get("seed", 0), options.get("threads", 0)
         if self._threads < 0:
             raise Error("threads= must be a number of threads, or 0 for one on each core")
+        limit = options.get("history")
+        if limit is not None and (type(limit) is not int or limit < 1):
+            raise Error("history= must be the number of reports to keep, from 1 up, or None")
         self._call_numbers = itertools.count()
-        self.prepared: dict[Hashable, Any] = {}
-        self.programs: list[Program] = []
-        self._lock = threading.Lock()
+        self._prepared: dict[Hashable, OrderedDict[Hashable, Any]] = {}
+        self._programs: weakref.WeakValueDictionary[int, Program] = weakref.WeakValueDictionary()
+        self._lock = Lock()
         self._holds_warnings = False
+        self._waits: dict[int, float] = {}
 
-    def prepare_once(self, key: Hashable, prepare: Callable[[], T]) -> T:
-        if key not in self.prepared:
-            with self._lock:
-                if key not in self.prepared:
-                    self.prepared[key] = prepare()
-        return self.prepared[key]
+    @property
+    def programs(self) -> list[Program]:
+        """Those that are still in memory."""
+        return list(self._programs.copy().values())
+
+    def prepare_once(self, key: tuple[Hashable, ...], prepare: Callable[[], T]) -> T:
+        """`key` starts with a function or a graph, of which the last variants are kept."""
+        variants = self._prepared.setdefault(key[0], OrderedDict())
+        with contextlib.suppress(KeyError):
+            variants.move_to_end(key)
+            return variants[key]
+        with self._lock:
+            if key not in variants:
+                started = time.perf_counter()
+                variants[key] = prepare()
+                self.add_wait(time.perf_counter() - started)
+                if len(variants) > MAX_VARIANTS:
+                    variants.popitem(last=False)
+            return variants[key]
+
+    def add_wait(self, seconds: float) -> None:
+        """Counts as compile time in the report of this thread's next run."""
+        thread = threading.get_ident()
+        self._waits[thread] = self._waits.get(thread, 0) + seconds
 
     def compile(self, source: Source, *, is_whole: bool = True) -> Program:
         """Of a part of a model, the warnings about unused rules wait for `warn_of_unused_rules`."""
@@ -60,10 +90,10 @@ class Engine:
             print(program.explain(), end="")
         layout = program.layout
         held = () if is_whole else layout.get_unused_warnings().values()
-        if not is_whole and not self.programs:
+        if not is_whole and not self._programs:
             self._holds_warnings = True
             _engines.add(self)
-        self.programs.append(program)
+        self._programs[id(program)] = program
         for message in layout.warnings:
             if message not in held:
                 warn(message)
@@ -75,16 +105,18 @@ class Engine:
 
     def warn_of_unused_rules(self) -> None:
         """Call it after a whole step, as a rule may be meant for one of its later programs."""
-        if self._holds_warnings:
+        if self._holds_warnings and (programs := self.programs):
             self._holds_warnings = False
-            first, *others = (each.layout.get_unused_warnings() for each in self.programs)
+            first, *others = (each.layout.get_unused_warnings() for each in programs)
             for rule, message in first.items():
                 if all(rule in other for other in others):
                     warn(message)
 
     def run(self, program: Program, arguments: Sequence[Array]) -> tuple[list[Array], Report]:
         options = _capi.RunOptions(self._seed, next(self._call_numbers), self._threads)
-        return program.run(arguments, options)
+        results, report = program.run(arguments, options)
+        report._waited += self._waits.pop(threading.get_ident(), 0)
+        return results, report
 
 
 _engines: "weakref.WeakSet[Engine]" = weakref.WeakSet()
@@ -101,7 +133,7 @@ class Emulator(abc.ABC):
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self.history: list[Report] = []
+        self.history: list[Report] = History(engine.options.get("history"))
 
     @property
     def report(self) -> Report:
@@ -110,8 +142,8 @@ class Emulator(abc.ABC):
 
     @property
     def total(self) -> Report:
-        """The sum of `history`."""
-        return add_up(self._get_history())
+        """The sum of `history`, and of the reports that `history=` has dropped from it."""
+        return add_up([*getattr(self.history, "earlier", ()), *self._get_history()])
 
     def explain(self, /, *args: Any, **kwargs: Any) -> str:
         """The rule that each op has got so far. With arguments, this calls the model first."""
@@ -128,7 +160,7 @@ class Emulator(abc.ABC):
         if not self.history:
             raise Error("there is no report yet: nothing has run")
         self._engine.warn_of_unused_rules()
-        return list(self.history)
+        return self.history
 
 
 def read_source(path: str | os.PathLike[str], entry: str = "") -> Source:
@@ -153,6 +185,8 @@ class EmulatedModule(Emulator):
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> dict[str, Array]:
         unbound = self._program.arguments[len(args) :]
+        if twice := [name for name in self._program.arguments[: len(args)] if name in kwargs]:
+            raise Error(f"the argument {twice[0]!r} is given both by position and by name")
         if missing := [name for name in unbound if name not in kwargs]:
             raise Error(f"no value for the argument {missing[0]!r}; got {sorted(kwargs)} by name")
         arguments = [to_numpy(value) for value in (*args, *(kwargs[name] for name in unbound))]

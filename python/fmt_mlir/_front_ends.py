@@ -105,7 +105,7 @@ def emulate(
     `dtype` casts the model, `autocast` runs it under PyTorch's autocast, and `format` rounds every
     op, even one that the model computes in f32. The rules of `policy` come before each of those.
     The other options are `via`, `compare`, `explain`, `granularity`, `every_step`, `proxy`,
-    `counters`, `histogram`, `seed`, `threads` and `cpu`. With none, the model runs as written.
+    `counters`, `histogram`, `history`, `seed`, `threads` and `cpu`. With none, the model runs as written.
 
     The result has the last call's counts in `report`, every call's in `history`, and their sum in
     `total`.

@@ -221,7 +221,7 @@ class Function:
             return self._prepare(dict(enumerate(args)) | kwargs, dynamic)
 
         numbers = tuple(isinstance(leaf, float) for leaf in leaves) if self._engine.port else ()
-        signature = (tuple(static), structure, types, numbers, trace_context())
+        signature = (self, tuple(static), structure, types, numbers, trace_context())
         program, abstract, tree = self._engine.prepare_once(signature, prepare)
         results, report = self._engine.run(program, arguments)
         expected = None

@@ -6,7 +6,6 @@ a wide type instead, and the cast stays in the program, where it rounds to the f
 
 import contextlib
 import functools
-import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 from unittest import mock
@@ -18,9 +17,11 @@ from jax._src.interpreters import partial_eval
 from jax._src.lax import lax
 from jax._src.numpy import array_constructors
 
+from ._locks import Lock
+
 # This belongs to one thread, and keeps its traces apart from others in JAX's caches.
 _proxy = jax.make_user_context(default_value=None)
-_lock = threading.RLock()
+_lock = Lock()
 
 
 def _is_proxy(dtype: Any) -> bool:

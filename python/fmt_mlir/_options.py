@@ -26,6 +26,7 @@ class Options(TypedDict, total=False):
     explain: bool
     counters: bool
     histogram: bool
+    history: int | None
     seed: int
     threads: int
     cpu: str

@@ -63,6 +63,7 @@ class Program:
     ) -> None:
         self._source, self._policy, self._target = source, policy, target
         self._handle = ctypes.c_void_p()
+        self._origin_finder: Program | None = None
         info = json.loads(_capi.call("fmtProgramLoad", code, len(code), self._handle))
         _capi.destroy_with(self, "fmtProgramDestroy", self._handle)
         self.arguments: list[str] = [port["name"] for port in info["arguments"]]
@@ -77,19 +78,18 @@ class Program:
         table = _capi.call("fmtExplain", text, len(text), source.name, source.entry, self._policy)
         return table.decode(errors="replace")
 
-    @functools.cached_property
-    def _origin_finder(self) -> "Program":
-        target = replace(self._target, histogram=False, watch="origins")
-        return compile(self._source, self._policy, target)
-
     def _find_origins(
-        self, arguments: Sequence[Array], options: _capi.RunOptions
-    ) -> list[Origin] | None:
+        self, arguments: Sequence[Array], options: _capi.RunOptions, report: Report
+    ) -> None:
         try:
-            return self._origin_finder.run(arguments, options)[1].origins
+            if not self._origin_finder:
+                started = time.perf_counter()
+                target = replace(self._target, histogram=False, watch="origins")
+                self._origin_finder = compile(self._source, self._policy, target)
+                report._waited += time.perf_counter() - started
+            report._origins = self._origin_finder.run(arguments, options)[1].origins
         except _capi.Error as error:
             _capi.warn(f"only overflows are listed as origins, because {error}")
-            return None
 
     def run(
         self, arguments: Sequence[Array], options: _capi.RunOptions
@@ -103,9 +103,10 @@ class Program:
         arrays, listed = [_capi.adopt(result) for result in results], json.loads(found.take())
         origins = listed and [Origin(**each) for each in listed]
         counts = self.layout.read_counts(table) if self._target.counters else None
+        report = Report(self.layout, counts, (seconds,), origins)
         if origins is None and counts is not None and self._target.watch == "alarm":
-            origins = self._find_origins(arguments, options)
-        return arrays, Report(self.layout, counts, (seconds,), origins)
+            self._find_origins(arguments, options, report)
+        return arrays, report
 
 
 @functools.lru_cache(maxsize=32)

@@ -129,16 +129,21 @@ class Report:
     _difference: Difference | None = None
     _non_finite: int | None = None
     _changed: int | None = None
+    _waited = 0.0
+    """How long its calls took to trace, export and compile."""
 
     def __init__(
         self,
         layout: Layout,
         counts: Array | None,
-        seconds: tuple[float, ...],
+        seconds: tuple[Any, ...],
         origins: list[Origin] | None = None,
     ) -> None:
         self._layout, self._counts, self._origins = layout, counts, origins
         self.run_seconds = seconds
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"run_seconds": self.run_seconds}
 
     @classmethod
     def _of_nothing(cls) -> "Report":
@@ -213,7 +218,23 @@ class Report:
 
     @property
     def compile_seconds(self) -> float:
-        return sum(self._layout.compile_seconds.values())
+        """Of a first call, all that it waited for. Of a later one, the compiler's share."""
+        return max(self._waited, sum(self._layout.compile_seconds.values()))
+
+    @property
+    def run_seconds(self) -> tuple[float, ...]:
+        """A sum nests those of its terms, since to join them would take quadratic time."""
+        pending, seconds = [vars(self)["run_seconds"]], []
+        while pending:
+            if isinstance(each := pending.pop(), tuple):
+                pending += reversed(each)
+            else:
+                seconds.append(each)
+        return tuple(seconds)
+
+    @run_seconds.setter
+    def run_seconds(self, seconds: tuple[Any, ...]) -> None:
+        vars(self)["run_seconds"] = seconds
 
     def to_dict(self) -> dict[str, Any]:
         """What `fmt-run --report` writes."""
@@ -241,10 +262,16 @@ class Report:
         total._difference = _add_known(self._difference, other._difference)
         total._non_finite = _add_known(self._non_finite, other._non_finite)
         total._changed = _add_known(self._changed, other._changed)
+        total._waited = self._waited + other._waited
         return total
 
+    def _without_runs(self) -> "Report":
+        result = copy.copy(self)
+        result.run_seconds = ()
+        return result
+
     def _add_counts(self, other: "Report") -> "Report":
-        seconds = self.run_seconds + other.run_seconds
+        seconds = vars(self)["run_seconds"], vars(other)["run_seconds"]
         mine, theirs = self._counts, other._counts
         if mine is not None and theirs is not None and self._layout is other._layout:
             return Report(self._layout, mine + theirs, seconds)
