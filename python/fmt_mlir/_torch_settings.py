@@ -1,13 +1,12 @@
 """The settings of PyTorch that capturing needs. They hold only during a call."""
 
 import contextlib
-import os
-import threading
 from collections.abc import Iterator
 from typing import Any
 
 import torch
 
+from ._locks import Lock
 from ._torch_undo import undoing
 
 
@@ -20,10 +19,7 @@ class _FastPath:
     def __init__(self) -> None:
         self._calls: set[object] = set()
         self._was_enabled: bool | None = None
-        self._lock = lock = threading.RLock()
-        os.register_at_fork(
-            before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
-        )
+        self._lock = Lock()
 
     def _leave(self, call: object) -> None:
         with self._lock:

@@ -14,6 +14,8 @@ from typing import Any, TypeVar
 
 from torch._dynamo.convert_frame import compile_lock
 
+from ._locks import Lock
+
 T = TypeVar("T")
 
 
@@ -27,7 +29,7 @@ class _Change:
 # As an ordered set, with the latest change last.
 _changes: dict[_Change, None] = {}
 # A call lends the model other weights, so no second one may run beside it.
-_lock = threading.RLock()
+_lock = Lock()
 _forking = threading.local()
 
 
@@ -100,12 +102,7 @@ def _allow_tracing() -> None:
 
 
 def _end_other_threads_calls() -> None:
-    global _lock
     _allow_tracing()
-    if _lock.acquire(blocking=False):
-        _lock.release()
-    else:
-        _lock = threading.RLock()
     for change in _list_other_threads_changes():
         if change.is_shared:
             change.undo()
