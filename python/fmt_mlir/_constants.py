@@ -8,6 +8,8 @@ from typing import Any
 
 from torch_mlir import ir
 
+from ._ir import constant, convert, find_ops
+
 
 def _get_source(value: Any, name: str) -> Any:
     """The op that gives `value`, if it has this name."""
@@ -18,16 +20,10 @@ def _get_source(value: Any, name: str) -> Any:
 def _correct_gelu(tanh: Any) -> None:
     """torch-mlir takes 22/7 for pi. No other ATen op has a product and its tanh in one body."""
     if product := _get_source(tanh.operands[0], "arith.mulf"):
-        factor = product.operands[1]
-        constant = _get_source(factor, "arith.constant")
-        if constant and math.isclose(
-            constant.attributes["value"].value, (7 / 11) ** 0.5, rel_tol=1e-6
-        ):
-            value = ir.FloatAttr.get(factor.type, (2 / math.pi) ** 0.5, loc=tanh.location)
+        factor = _get_source(product.operands[1], "arith.constant")
+        if factor and math.isclose(factor.attributes["value"].value, (7 / 11) ** 0.5, rel_tol=1e-6):
             with ir.InsertionPoint(product), product.location:
-                product.operands[1] = ir.Operation.create(
-                    "arith.constant", [factor.type], attributes={"value": value}
-                ).result
+                product.operands[1] = constant(factor.result.type, (2 / math.pi) ** 0.5)
 
 
 def _round_threshold(comparison: Any) -> None:
@@ -38,17 +34,10 @@ def _round_threshold(comparison: Any) -> None:
         [value] = widening.operands
         with ir.InsertionPoint(comparison), comparison.location:
             comparison.operands[0] = value
-            comparison.operands[1] = ir.Operation.create(
-                "arith.truncf", [value.type], [right]
-            ).result
+            comparison.operands[1] = convert("arith.truncf", value.type, right)
 
 
 def correct_constants(module: Any) -> None:
     corrections = {"math.tanh": _correct_gelu, "arith.cmpf": _round_threshold}
-
-    def visit(op: Any) -> Any:
-        if op.name in corrections:
-            corrections[op.name](op)
-        return ir.WalkResult.ADVANCE
-
-    module.operation.walk(visit)
+    for op in find_ops(module, *corrections):
+        corrections[op.name](op)

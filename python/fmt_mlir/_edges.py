@@ -12,6 +12,7 @@ from torch import fx
 from torch_mlir import ir
 
 from ._eager_ops import is_cast, is_move
+from ._ir import find_ops
 
 _TYPES = {torch.float16: "f16", torch.bfloat16: "bf16", torch.float32: "f32", torch.float64: "f64"}
 
@@ -67,15 +68,7 @@ def _create(value: Any, result: Any, stored: str) -> Any:
 
 def replace_markers(module: Any, markers: Mapping[str, tuple[Any, str]]) -> None:
     """`markers` gives, for the location of each, its edge's location and stored type."""
-    found = []
-
-    def collect(op: Any) -> Any:
-        if op.name == "math.powf" and str(op.location) in markers:
-            found.append(op.parent)
-        return ir.WalkResult.ADVANCE
-
-    module.operation.walk(collect)
-    for op in found:
+    for op in [x.parent for x in find_ops(module, "math.powf") if str(x.location) in markers]:
         location, stored = markers[str(op.location)]
         [value, _], [result] = op.operands, op.results
         with ir.InsertionPoint(op), location:

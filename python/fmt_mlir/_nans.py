@@ -8,18 +8,16 @@ from typing import Any
 
 from torch_mlir import ir
 
+from ._ir import apply, convert, find_ops, get_integer_type
+
 # The predicates of arith.cmpf. Adding _OR_UNORDERED gives the one that a NaN satisfies.
 _GT, _GE, _LT, _LE, _ORDERED, _UNORDERED = 2, 3, 4, 5, 7, 14
 _OR_UNORDERED = 7
 
 
-def _make(name: str, *operands: Any, **attributes: Any) -> Any:
-    return ir.Operation.create(name, [ir.IntegerType.get_signless(1)], operands, attributes).result
-
-
 def _compare(predicate: int, left: Any, right: Any) -> Any:
-    number = ir.IntegerAttr.get(ir.IntegerType.get_signless(64), predicate)
-    return _make("arith.cmpf", left, right, predicate=number)
+    number = ir.IntegerAttr.get(get_integer_type(64), predicate)
+    return convert("arith.cmpf", get_integer_type(1), left, right, predicate=number)
 
 
 def _correct(comparison: Any, user: Any) -> Any:
@@ -32,31 +30,23 @@ def _correct(comparison: Any, user: Any) -> Any:
     if parent.name == "tm_tensor.sort":
         # A NaN is greater than any number.
         greater = left if order == _GE else right
-        return _make("arith.ori", comparison.result, _compare(_UNORDERED, greater, greater))
+        return apply("arith.ori", comparison.result, _compare(_UNORDERED, greater, greater))
     if user.name != "arith.select":
         return None
     _, chosen, other = user.operands
     if (chosen, other) in ((left, right), (right, left)):
         # A maximum, a minimum or a clamp.
         is_nan = _compare(_UNORDERED, chosen, chosen)
-        return _make("arith.ori", _compare(order, left, right), is_nan)
+        return apply("arith.ori", _compare(order, left, right), is_nan)
     if parent.name == "linalg.generic" and len(parent.results) == 2:
         # The place of a maximum or minimum, which is `right` so far. The first NaN keeps it.
         beats = _compare(order + _OR_UNORDERED, left, right)
-        return _make("arith.andi", beats, _compare(_ORDERED, right, right))
+        return apply("arith.andi", beats, _compare(_ORDERED, right, right))
     return None
 
 
 def keep_nans(module: Any) -> None:
-    comparisons = []
-
-    def collect(op: Any) -> Any:
-        if op.name == "arith.cmpf":
-            comparisons.append(op)
-        return ir.WalkResult.ADVANCE
-
-    module.operation.walk(collect)
-    for comparison in comparisons:
+    for comparison in find_ops(module, "arith.cmpf"):
         for user in [use.owner.operation for use in comparison.result.uses]:
             with ir.InsertionPoint(user), comparison.location:
                 if (condition := _correct(comparison, user)) is not None:

@@ -155,6 +155,30 @@ def test_ctrl_c_leaves_nothing_behind(option):
     assert steps > 100 and torch.equal(half(X), expected)
 
 
+@pytest.mark.parametrize("route", ["backend", "dtype"])
+@pytest.mark.parametrize("place", ["_scale", "find_ops", "_correct", "_locate", "get_outputs"])
+def test_ctrl_c_in_a_first_call_arrives_as_it_is(route, place):
+    def function(x):
+        return (x * 3).clamp(0, 1)
+
+    def trace(frame, *_):
+        if frame.f_code.co_name == place:
+            raise KeyboardInterrupt
+
+    if route == "backend":
+        half = torch.compile(function, backend=fm.torch_backend(format="f16"))
+    else:
+        half = fm.emulate(function, dtype="f16")
+    before = read_settings()
+    sys.settrace(trace)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            half(X)
+    finally:
+        sys.settrace(None)
+    assert read_settings() == before and half(X).tolist() == [[1, 1]]
+
+
 def test_signal_handlers_still_run_after_a_compile():
     script = """
 import signal
