@@ -8,6 +8,11 @@ import numpy as np
 
 from ._capi import Array, Error
 
+_NUMPY_TYPES = {
+    *("bool", "float16", "float32", "float64", "complex64", "complex128"),
+    *(f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)),
+}
+
 
 def is_instance(value: object, module: str, name: str) -> bool:
     """As isinstance. A module that was never imported has no instances."""
@@ -22,11 +27,25 @@ def to_numpy(value: Any) -> Array:
         )
     if not is_instance(value, "torch", "Tensor"):
         return np.asarray(value)
-    name = str(value.dtype).removeprefix("torch.")
-    if not hasattr(ml_dtypes, name):
+    torch, name = sys.modules["torch"], str(value.dtype).removeprefix("torch.")
+    if value.layout != torch.strided or value.is_nested:
+        raise Error("sparse and nested tensors are not supported; make the tensor dense first")
+    if value.is_meta:
+        raise Error("a tensor on the device 'meta' has no values")
+    if name in _NUMPY_TYPES:
         return value.numpy(force=True)
-    codes = value.detach().view(getattr(sys.modules["torch"], f"int{8 * value.itemsize}"))
+    if not name.startswith(("bfloat", "float8_")):
+        cause = "packs several values in each element" if "x" in name[-2] else "is not supported"
+        raise Error(f"{value.dtype} {cause}; convert the tensor to a plain float or integer type")
+    codes = value.detach().resolve_neg().view(getattr(torch, f"int{8 * value.itemsize}"))
     return codes.numpy(force=True).view(getattr(ml_dtypes, name))
+
+
+def to_real_numpy(value: Any) -> Array:
+    """The parts of a complex PyTorch tensor become a last dimension."""
+    if is_instance(value, "torch", "Tensor") and value.is_complex() and not value.is_sparse:
+        value = sys.modules["torch"].view_as_real(value.detach().resolve_conj())
+    return to_numpy(value)
 
 
 def to_torch(array: Array) -> Any:

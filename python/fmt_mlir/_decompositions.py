@@ -11,7 +11,8 @@ from torch import _decomp
 from torch._inductor import inductor_prims
 from torch_mlir.extras import fx_decomp_util
 
-from . import _halves, _indexing, _windows
+from . import _functions, _halves, _indexing, _orders, _resampling, _scalars, _windows
+from ._functions import promote
 
 aten = torch.ops.aten
 
@@ -30,14 +31,6 @@ def _dropout(values: Any, probability: float, train: bool | None) -> tuple[Any, 
         return values.clone(), everything
     kept = aten.bernoulli.p(everything, 1 - probability)
     return values * kept * (0 if probability == 1 else 1 / (1 - probability)), kept
-
-
-def _promote(*operands: Any) -> list[Any]:
-    dtype = torch.result_type(*operands)
-    return [
-        each.to(dtype) if isinstance(each, torch.Tensor) else torch.full((), each, dtype=dtype)
-        for each in operands
-    ]
 
 
 def _compare(op: Any, left: Any, right: Any) -> Any:
@@ -59,7 +52,7 @@ def _power(base: Any, exponent: Any) -> Any:
     """PyTorch takes roots, which differ from powers at -0 and at minus infinity."""
     if exponent in (0.5, -0.5):
         return base.sqrt() if exponent > 0 else base.rsqrt()
-    return NotImplemented
+    return _functions.power(base, exponent)
 
 
 def _variance(
@@ -67,9 +60,14 @@ def _variance(
 ) -> Any:
     """torch-mlir divides by a negative number if the correction exceeds the count."""
     count = math.prod(values.shape[each] for each in dim) if dim and values.ndim else values.numel()
-    if correction is None or correction <= count:
+    if correction is None or correction <= 1 or correction <= count:
         return NotImplemented
     return aten.var.correction(values, dim, correction=count, keepdim=keepdim)
+
+
+def _running_product(values: Any, dim: int, *, dtype: torch.dtype | None = None) -> Any:
+    """torch-mlir takes no `dtype`."""
+    return NotImplemented if dtype is None else values.to(dtype).cumprod(dim).to(dtype)
 
 
 def _reciprocal(values: Any) -> Any:
@@ -79,7 +77,7 @@ def _reciprocal(values: Any) -> Any:
 
 def _fmod(dividend: Any, divisor: Any) -> Any:
     """torch-mlir's goes through a rounded quotient. Its remainder is exact."""
-    dividend, divisor = _promote(dividend, divisor)
+    dividend, divisor = promote(dividend, divisor)
     if not dividend.is_floating_point():
         return dividend - dividend.div(divisor, rounding_mode="trunc") * divisor
     rest = dividend.abs().remainder(divisor.abs())
@@ -91,7 +89,7 @@ def _divide(dividend: Any, divisor: Any, *, rounding_mode: str | None = None) ->
     """torch-mlir floors a rounded quotient, even of integers, so that 1 // 0.1 is 10."""
     if rounding_mode != "floor":
         return NotImplemented
-    dividend, divisor = _promote(dividend, divisor)
+    dividend, divisor = promote(dividend, divisor)
     rest = dividend.fmod(divisor)
     is_above = ((rest != 0) & ((rest < 0) != (divisor < 0))).to(rest.dtype)
     if not dividend.is_floating_point():
@@ -100,13 +98,21 @@ def _divide(dividend: Any, divisor: Any, *, rounding_mode: str | None = None) ->
     return (quotient.round() - is_above).where(divisor != 0, quotient)
 
 
-def _softmax(values: Any, dim: int, half_to_float: bool) -> Any:
-    """torch-mlir never finishes that of a scalar."""
-    return NotImplemented if values.ndim else aten._softmax(values[None], 0, half_to_float)[0]
-
-
 def _distances(left: Any, right: Any, power: float, mode: int | None = None) -> Any:
     return torch.linalg.vector_norm(left[..., None, :] - right[..., None, :, :], power, -1)
+
+
+def _pair_distances(values: Any, power: float = 2) -> Any:
+    rows, columns = torch.triu_indices(len(values), len(values), 1)
+    return torch.linalg.vector_norm(values[rows] - values[columns], power, -1)
+
+
+def _pair_distances_backward(slope: Any, values: Any, power: float, distances: Any) -> Any:
+    rows, columns = torch.triu_indices(len(values), len(values), 1)
+    blank = values.new_zeros(len(values), len(values))
+    halves = (blank.index_put([rows, columns], each) for each in (slope, distances))
+    slopes, distances = (each + each.T for each in halves)
+    return _distances_backward(slopes, values, values, power, distances)
 
 
 def _distances_backward(slope: Any, left: Any, right: Any, power: float, distances: Any) -> Any:
@@ -157,7 +163,12 @@ def _grid_sample_backward(slope: Any, values: Any, grid: Any, *settings: Any) ->
 def get_decompositions() -> dict[Any, Callable[..., Any]]:
     table = {
         **fx_decomp_util.get_decomposition_table(),
-        **_decomp.get_decompositions([aten.addmv, aten.all.dims, aten.dist]),
+        **_decomp.get_decompositions(
+            [aten.addmv, aten.all.dims, aten.dist, aten._batch_norm_with_update_functional]
+        ),
+        **_functions.DECOMPOSITIONS,
+        **_orders.DECOMPOSITIONS,
+        **_resampling.DECOMPOSITIONS,
         **_indexing.DECOMPOSITIONS,
         **_windows.DECOMPOSITIONS,
         aten.native_dropout.default: _dropout,
@@ -173,7 +184,9 @@ def get_decompositions() -> dict[Any, Callable[..., Any]]:
         aten.fmod.Tensor: _fmod,
         aten.div.Scalar_mode: _divide,
         aten.div.Tensor_mode: _divide,
-        aten._softmax.default: _softmax,
+        aten.cumprod.default: _running_product,
+        aten._pdist_forward.default: _pair_distances,
+        aten._pdist_backward.default: _pair_distances_backward,
         aten._cdist_forward.default: _distances,
         aten._cdist_backward.default: _distances_backward,
         aten.grid_sampler_2d_backward.default: _grid_sample_backward,
@@ -182,6 +195,7 @@ def get_decompositions() -> dict[Any, Callable[..., Any]]:
         inductor_prims.fma: lambda x, y, z: x * y + z,
     }
     table |= _halves.get_decompositions(table)
+    table |= _scalars.get_decompositions(table)
     return {op: decomposition for op, decomposition in table.items() if not is_draw(op)}
 
 

@@ -43,9 +43,15 @@ def is_float(value: Any) -> bool:
     return isinstance(value, torch.Tensor) and value.is_floating_point()
 
 
+def is_inexact(value: Any) -> bool:
+    return is_float(value) or (isinstance(value, torch.Tensor) and value.is_complex())
+
+
 def only_moves(op: Any, inputs: list[Any], result: Any) -> bool:
     """Whether each float that an ATen op gives is one that it took."""
     packet = getattr(op, "overloadpacket", None)
+    if op == aten.view.dtype:
+        return False
     if packet in (*_REARRANGEMENTS, *_JOINS):
         return all(each.dtype == result.dtype for each in inputs if isinstance(each, torch.Tensor))
     return packet in _GATHERS or (getattr(op, "is_view", False) and packet != aten.lift_fresh)
@@ -158,7 +164,7 @@ def mark_stored(graph: fx.Graph) -> None:
     ops = {node: _get_op(node) if node.op == "call_function" else node for node in graph.nodes}
     # The views and casts around an op's arithmetic are ops of their own.
     for node in graph.nodes:
-        inputs = [each for each in node.all_input_nodes if is_float(each.meta.get("val"))]
+        inputs = [each for each in node.all_input_nodes if is_inexact(each.meta.get("val"))]
         if inputs and (is_move(node) or is_cast(node)) and ops[node] not in map(ops.get, inputs):
             ops[node] = node
     for node in reversed(graph.nodes):
@@ -168,7 +174,7 @@ def mark_stored(graph: fx.Graph) -> None:
     numbers: dict[Hashable, int] = {}
     for node in graph.nodes:
         node.meta["fmt_op"] = numbers.setdefault(ops[node], len(numbers))
-        node.meta["fmt_stored"] = is_float(node.meta.get("val")) and (
+        node.meta["fmt_stored"] = is_inexact(node.meta.get("val")) and (
             node.op == "placeholder" or any(ops[user] != ops[node] for user in node.users)
         )
     _unmark_numbers(graph)

@@ -14,10 +14,23 @@ from . import _edges
 from ._capi import Error
 from ._decompositions import aten, is_draw
 from ._folding import fold, is_empty, make_blank
+from ._real_graphs import is_complex
 from ._sizes import SYMBOLIC, Sizes, read_sizes_from_tensors, spell_out_views
-from ._torch_names import find_line
+from ._torch_names import spell_line
 
 _SCATTERS = (aten.scatter, aten.scatter_add, aten.scatter_reduce)
+# A complex tensor is a real one here, with its parts in a last dimension.
+_COMPLEX_VIEWS = (
+    aten.view_as_real.default,
+    aten.view_as_complex.default,
+    aten.resolve_conj.default,
+)
+_READ_BITS = (aten.view.dtype, aten.nextafter.default)
+
+
+def _make_blank(node: fx.Node) -> Any:
+    blank = make_blank(node)
+    return torch.view_as_complex(blank) if node.meta["fmt_is_complex"] else blank
 
 
 class PlainGraph:
@@ -52,9 +65,7 @@ class PlainGraph:
             try:
                 copies[node] = self._copy(node, copies)
             except Error as error:
-                line = find_line(node)
-                place = f'"{line[0]}":{line[1]}: ' if line else ""
-                raise type(error)(f"{place}{error}") from None
+                raise type(error)(f"{spell_line(node)}{error}") from None
             if node.op == "placeholder" and isinstance(copies[node], fx.Node):
                 self.inputs.append(position)
         fold(self.graph)
@@ -73,13 +84,16 @@ class PlainGraph:
     def _get_output(node: fx.Node) -> Any:
         if isinstance(node.meta["val"], SYMBOLIC):
             return node.meta["val"]
-        return make_blank(node) if is_empty(node) else node
+        return _make_blank(node) if is_empty(node) else node
 
     def _get_value(self, value: Any) -> Any:
         if self._is_dynamic and not isinstance(value, torch.Tensor):
             return value.node.pytype(value.node.expr) if value.node.expr.is_number else value
         if not isinstance(value, torch.Tensor):
             return self._sizes.evaluate(value)
+        if value.is_complex():
+            with getattr(value, "fake_mode", self._mode):
+                value = torch.view_as_real(torch.empty_like(value))
         dtype = self._carriers.get(value.dtype, value.dtype)
         if value._has_symbolic_sizes_strides and not self._is_dynamic:
             with self._mode:
@@ -88,6 +102,26 @@ class PlainGraph:
             return value
         with getattr(value, "fake_mode", self._mode):
             return torch.empty_strided(value.shape, value.stride(), dtype=dtype)
+
+    def _in_own_types(self, node: fx.Node, args: Any, value: Any) -> fx.Node:
+        """Copies an op that works on bits. A carrier has other ones."""
+
+        def add(op: Any, args: Any, like: Any, dtype: torch.dtype) -> fx.Node:
+            step = self.graph.call_function(op, args)
+            with getattr(like, "fake_mode", None) or self._mode:
+                step.meta = node.meta | {"val": torch.empty_like(like, dtype=dtype)}
+            step.meta |= {"fmt_stored": False, "tensor_meta": None}
+            return step
+
+        def cast(source: fx.Node, dtype: torch.dtype) -> fx.Node:
+            convert = torch.ops.prims.convert_element_type.default
+            return add(convert, (source, dtype), source.meta["val"], dtype)
+
+        args = [
+            cast(copy, each.meta["val"].dtype) if isinstance(each, fx.Node) else each
+            for each, copy in zip(node.args, args, strict=True)
+        ]
+        return cast(add(node.target, tuple(args), value, node.meta["val"].dtype), value.dtype)
 
     def _copy(self, node: fx.Node, copies: dict[fx.Node, Any]) -> Any:
         traced = node.meta.get("val")
@@ -101,13 +135,25 @@ class PlainGraph:
             return copies[each] if isinstance(each, fx.Node) else each
 
         args, kwargs = fx.node.map_aggregate((node.args, node.kwargs), translate)
-        is_narrow = getattr(traced, "dtype", None) in self._carriers
+        dtype = traced.dtype.to_real() if isinstance(traced, torch.Tensor) else None
+        is_narrow = dtype in self._carriers
         if is_draw(node.target):
-            self.inputs.append(lambda: node.target(*fx.map_arg(args, make_blank), **kwargs))
+            self.inputs.append(lambda: node.target(*fx.map_arg(args, _make_blank), **kwargs))
             copy = self.graph.placeholder(node.name)
-        elif node.op == "get_attr" and is_narrow:
+        elif node.op == "get_attr" and (is_narrow or is_complex(traced)):
             constant = operator.attrgetter(node.target)(node.graph.owning_module)
+            constant = (
+                torch.view_as_real(constant.resolve_conj()) if is_complex(traced) else constant
+            )
             copy = self.graph.call_function(aten.clone.default, (constant.to(value.dtype),))
+        elif node.target in _COMPLEX_VIEWS:
+            copy = self.graph.call_function(aten.alias.default, args)
+        elif node.op == "call_function" and any(
+            is_complex(each.meta.get("val")) for each in (node, *node.all_input_nodes)
+        ):
+            raise Error(f"{node.target} cannot be emulated on complex numbers")
+        elif node.target in _READ_BITS:
+            copy = self._in_own_types(node, args, value)
         else:
             copy = self.graph.create_node(node.op, node.target, args, kwargs, node.name)
         # torch-mlir crashes on a scatter along a dimension that counts from the end.
@@ -117,6 +163,7 @@ class PlainGraph:
         if self._is_dynamic and copy.target == aten.empty_strided.default:
             copy.target, copy.args = aten.empty.memory_format, copy.args[:1]
         copy.meta = node.meta | _edges.describe(node) | {"val": value, "tensor_meta": None}
+        copy.meta["fmt_is_complex"] = is_complex(traced)
         if is_narrow:
-            self.narrow[copy] = traced.dtype
+            self.narrow[copy] = dtype
         return copy

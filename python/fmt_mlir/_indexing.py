@@ -92,6 +92,49 @@ def _masked_scatter_backward(slope: Any, mask: Any, sizes: list[int]) -> Any:
     return _add_rows(slope.flatten().where(mask, 0), places, math.prod(sizes)).view(sizes)
 
 
+def _take(values: Any, places: Any) -> Any:
+    return values.flatten()[places.flatten()].view(places.shape)
+
+
+def _put(values: Any, places: Any, updates: Any, accumulate: bool = False) -> Any:
+    flat = values.flatten().index_put([places.flatten()], updates.flatten(), accumulate)
+    return flat.view(values.shape)
+
+
+def _set_strided(
+    values: Any, updates: Any, sizes: list[int], strides: list[int], offset: int | None = None
+) -> Any:
+    """The strides count in memory, which has no other order here."""
+    if not values.is_contiguous() or values.storage_offset():
+        return NotImplemented
+    places = torch.full((), offset or 0)
+    for size, stride in zip(sizes, strides, strict=True):
+        places = places[..., None] + torch.arange(size) * stride
+    return _put(values, places, updates)
+
+
+def _scatter_with(values: Any, dim: int, places: Any, updates: Any, *, reduce: str) -> Any:
+    if not torch.is_tensor(updates):
+        updates = torch.full(places.shape, updates, dtype=values.dtype)
+    return values.scatter_reduce(dim, places, updates, "sum" if reduce == "add" else "prod")
+
+
+def _index_reduce(
+    values: Any, dim: int, places: Any, updates: Any, reduce: str, *, include_self: bool = True
+) -> Any:
+    spread = places.long().view(-1, *[1] * (values.ndim - 1 - dim % values.ndim))
+    spread = spread.expand(updates.shape)
+    return values.scatter_reduce(dim, spread, updates, reduce, include_self=include_self)
+
+
+def _limit_norms(weight: Any, indices: Any, limit: float, power: float) -> Any:
+    ones = torch.ones(indices.numel(), dtype=torch.int64)
+    is_used = _add_rows(ones, indices.flatten().long(), weight.shape[0])[:, None] > 0
+    norms = torch.linalg.vector_norm(weight, power, 1, keepdim=True)
+    scales = limit / (norms + 1e-7).where(is_used & (norms > limit), limit)
+    return weight * scales
+
+
 def _sort(values: Any, dim: int = -1, descending: bool = False) -> Any:
     """torch-mlir takes True for -1."""
     if values.dtype != torch.bool:
@@ -169,6 +212,18 @@ DECOMPOSITIONS: dict[Any, Callable[..., Any]] = {
     aten.index.Tensor: _index,
     aten.index_put.default: _index_put,
     aten.masked_scatter_backward.default: _masked_scatter_backward,
+    aten.as_strided_scatter.default: _set_strided,
+    aten.take.default: _take,
+    aten.put.default: _put,
+    aten.scatter.reduce: _scatter_with,
+    aten.scatter.value_reduce: _scatter_with,
+    aten.index_reduce.default: _index_reduce,
+    aten.embedding_renorm.default: _limit_norms,
+    aten.as_strided_copy.default: lambda *args: aten.as_strided(*args).clone(),
+    aten.narrow_copy.default: lambda *args: aten.narrow(*args).clone(),
+    aten.permute_copy.default: lambda *args: aten.permute(*args).clone(),
+    aten.view_copy.default: lambda *args: aten.reshape(*args).clone(),
+    aten.unbind_copy.int: lambda *args: [each.clone() for each in aten.unbind(*args)],
     aten.sort.default: _sort,
     aten.sort.stable: _stable_sort,
     aten._embedding_bag.default: _embedding_bag,

@@ -1,7 +1,7 @@
 """From a graph of ATen ops to linalg, through torch-mlir."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +11,9 @@ from torch_mlir import ir, passmanager
 from torch_mlir.dialects import torch as torch_dialect
 from torch_mlir.extras import fx_importer
 
-from . import _edges
+from . import _bypass, _edges
 from ._capi import Error
+from ._casts import correct_casts
 from ._constants import correct_constants
 from ._decompositions import aten
 from ._folding import is_empty
@@ -27,6 +28,7 @@ _PIPELINE = (
     "builtin.module(torchdynamo-export-to-torch-backend-pipeline,"
     "torch-backend-to-linalg-on-tensors-backend-pipeline)"
 )
+_CHECK = "torch-verify-linalg-on-tensors-backend-contract"
 # Dynamo takes a size of 1 as a constant. Without that promise, torch-mlir guesses how a view
 # splits two unknown sizes.
 _STRICT_SIZES = ("torch.assume_strict_symbolic_shapes", "torch.disable_legacy_view")
@@ -106,9 +108,17 @@ def _find_refusal(node: fx.Node) -> str | None:
         each is not None and is_unsigned(each) for each in node.args[1]
     ):
         return "a mask must be of type bool, not uint8"
-    if node.target == aten.logcumsumexp.default:
-        return f"its {node.target} overflows where PyTorch's does not"
     return None
+
+
+def _run_passes(module: Any) -> None:
+    passes = passmanager.PassManager.parse(_PIPELINE)
+    if not _bypass.hide_ops(module):
+        passes.run(module.operation)
+        return
+    # The last pass would refuse the calls that stand for those ops.
+    passmanager.PassManager.parse(str(passes).replace(f",{_CHECK}", "")).run(module.operation)
+    passmanager.PassManager.parse(f"builtin.module({_CHECK})").run(_bypass.copy_without_ops(module))
 
 
 def _describe_arguments(
@@ -144,6 +154,7 @@ def lower(
     direction: str,
     arguments: Sequence[Argument],
     results: Sequence[Label],
+    proxies: Collection[str],
 ) -> Source:
     """Takes a description of each argument and result of `plain`, whose graph it uses up."""
     graph, nodes = plain.graph, plain.graph.find_nodes(op="placeholder")
@@ -169,13 +180,15 @@ def lower(
             if any(map(is_symbolic, nodes)):
                 for name in _STRICT_SIZES:
                     imported.attributes[name] = ir.UnitAttr.get()
-            passmanager.PassManager.parse(_PIPELINE).run(importer.module.operation)
+            _run_passes(importer.module)
         except (ir.MLIRError, KeyError, NotImplementedError, ValueError) as error:
             raise Error(failure + _explain(error, importer.module)) from None
         context.allow_unregistered_dialects = True
         _edges.replace_markers(importer.module, locator.markers)
+        correct_casts(importer.module, proxies)
         correct_constants(importer.module)
         keep_nans(importer.module)
+        _bypass.build_ops(importer.module)
 
         [function] = (op for op in importer.module.body if op.operation.name == "func.func")
         _describe_arguments(function, plain, nodes, arguments)

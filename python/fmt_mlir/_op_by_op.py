@@ -10,7 +10,7 @@ from torch.utils import _python_dispatch, checkpoint
 from torch.utils._pytree import tree_leaves, tree_map
 
 from ._capi import warn
-from ._eager_ops import aten, is_float, only_moves
+from ._eager_ops import aten, is_float, is_inexact, only_moves
 from ._stand_ins import get_carrier, get_link, link, make_stand_in
 from ._torch_undo import replacing, undoing
 
@@ -53,10 +53,10 @@ class _Spy(_python_dispatch.TorchDispatchMode):  # type: ignore[misc]
         proxy, packet = self._host.proxy, op.overloadpacket
         reads_proxy = any(each.dtype == proxy for each in tensors)
         has_proxy = reads_proxy or (proxy is not None and dtype == proxy)
-        has_rule = self._host.has_rules and any(map(is_float, tensors))
+        has_rule = self._host.has_rules and any(map(is_inexact, tensors))
         if not (has_proxy or has_rule) or packet in _EXACT_FACTORIES:
             return False
-        if packet == aten.lift_fresh:
+        if packet in (aten.lift_fresh, aten.view_as_complex):
             return reads_proxy
         if packet in (aten._to_copy, aten.copy_):
             # A cast to a wider type changes no value.
@@ -73,19 +73,27 @@ class _Spy(_python_dispatch.TorchDispatchMode):  # type: ignore[misc]
         kwargs = kwargs or {}
         tensors = list(filter(torch.is_tensor, tree_leaves((args, kwargs))))
         needs_emulation = self._needs_emulation(op, tensors, kwargs.get("dtype"))
+        if op == aten.view.dtype:
+            needs_emulation = self._needs_emulation(op, tensors, args[1])
         if op.overloadpacket == aten.index_put_ and any(args[3:]):
             needs_emulation = self._needs_emulation(aten.add.Tensor, tensors, None)
         draws = (
             torch.Tag.nondeterministic_seeded in op.tags and op.overloadpacket != aten.multinomial
         )
-        if needs_emulation and (op._schema.is_mutable or draws):
+        # The bits of a stand-in are not those of its format.
+        reads_bits = op == aten.view.dtype and tensors[0].dtype == self._host.proxy
+        if needs_emulation and (op._schema.is_mutable or draws or reads_bits):
             self._stop(op)
         result = op(*args, **kwargs)
         results = tree_leaves(result)
         reads_proxy = any(each.dtype == self._host.proxy for each in tensors)
-        # A comparison converts a number to the proxy. An argmax or a count needs no rounding.
-        compares = reads_proxy and torch.Tag.pointwise in op.tags and torch.is_tensor(result)
-        if needs_emulation and (compares or any(map(is_float, results))):
+        # A comparison reads rounded values and numbers. An argmax or a count needs no rounding.
+        compares = (
+            (reads_proxy or not self._host.proxy)
+            and torch.Tag.pointwise in op.tags
+            and torch.is_tensor(result)
+        )
+        if needs_emulation and (compares or any(map(is_inexact, results))):
             self._stop(op)
         self.reads_proxy |= reads_proxy
         self.leaves_proxy |= reads_proxy and any(

@@ -25,6 +25,7 @@ _TAKE_ANY_SIZE = {
     *(aten.mm, aten.bmm, aten.sum, aten.mean, aten.amax, aten.var, aten.var_mean, aten.any),
     *(aten._softmax, aten.embedding, aten.index, aten.cumsum, aten.where, aten.gather),
     *(aten.slice_scatter, aten.select_scatter, aten.constant_pad_nd, aten.argmax, aten.all),
+    *(aten.view_as_real, aten.view_as_complex, aten.resolve_conj),
 }
 
 
@@ -38,14 +39,14 @@ class Sizes:
     def __init__(self, graph: fx.Graph, args: Sequence[Any]) -> None:
         self._values: dict[Any, Any] = {}
         for node, value in zip(graph.find_nodes(op="placeholder"), args, strict=True):
-            self._bind(node.meta["val"], value)
+            self.bind(node.meta["val"], value)
 
-    def _bind(self, traced: Any, actual: Any) -> None:
+    def bind(self, traced: Any, actual: Any) -> None:
         if isinstance(traced, SYMBOLIC):
             self._values[traced.node.expr] = actual
         elif isinstance(traced, torch.Tensor) and traced._has_symbolic_sizes_strides:
             for size, actual_size in zip(traced.shape, actual.shape, strict=True):
-                self._bind(size, actual_size)
+                self.bind(size, actual_size)
 
     def evaluate(self, value: Any) -> Any:
         if not isinstance(value, SYMBOLIC):

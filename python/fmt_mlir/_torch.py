@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import contextvars
 import functools
 import inspect
 import logging
@@ -17,6 +18,7 @@ from torch import fx
 from torch._dynamo.callback import callback_handler
 from torch._dynamo.eval_frame import OptimizedModule, innermost_backend
 from torch._dynamo.utils import counters
+from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
 from torch.utils._pytree import tree_leaves
 from torch.utils.weak import WeakTensorKeyDictionary
 
@@ -25,19 +27,36 @@ from ._emulator import Emulator, Engine
 from ._options import Options
 from ._program import Source
 from ._report import Report
+from ._sizes import DataDependentError
 from ._torch_graphs import is_capturing
 from ._torch_names import Known, Names
 from ._torch_notes import find_notes
 from ._torch_passes import Export, Pass, split
 from ._torch_runner import Runner, choose_export
 from ._torch_settings import capture_layers
+from ._torch_stages import check_sizes
+from ._torch_undo import undoing
+from ._torch_waits import stopwatch
 
 _RECOMPILATIONS = 8
+_is_in_call = contextvars.ContextVar("_is_in_call", default=False)
 _GAP = (
     "torch.compile cannot capture a part of the model, and runs that without emulation; "
     "fullgraph=True makes this an error that shows the place, and fm.emulate(model, ...) emulates "
     "such parts too. The reason: "
 )
+
+
+_SELECTION_GAP = (
+    "torch.compile leaves an op whose size depends on values to PyTorch, which runs it without "
+    "emulation; fullgraph=True captures a selection such as x[mask], and so does "
+    "fm.emulate(model, ...)"
+)
+
+
+def _describe_gap(reason: str) -> str:
+    reason = reason.partition("\n")[0]
+    return _SELECTION_GAP if reason.startswith("Dynamic shape operator") else _GAP + reason
 
 
 def _count_gaps() -> Counter[str]:
@@ -114,8 +133,18 @@ def _backend_settings() -> Iterator[None]:
         # A user who has lowered a limit wants to hear of it.
         if (limit := getattr(config, name)) >= config._config[name].default:
             limits[name] = limit + _RECOMPILATIONS * Backend._count
-    with capture_layers(**limits):
+    with (
+        capture_layers(**limits),
+        undoing(_is_in_call.set, _is_in_call.get(), is_shared=False),
+    ):
+        _is_in_call.set(True)
+        stopwatch.restart()
         yield
+
+
+def _refuse(reason: str, *_: Any) -> None:
+    """Dynamo would wrap an error that comes before the call."""
+    raise DataDependentError(reason)
 
 
 class Backend(Emulator):
@@ -170,10 +199,18 @@ class Backend(Emulator):
                 f"torch.compile's {min(settings)}= is for its own compiler; give options to "
                 "fm.torch_backend"
             )
+        if not _is_in_call.get():
+            stopwatch.restart()
+        try:
+            return self._compile(module, examples)
+        except (DataDependentError, GuardOnDataDependentSymNode) as error:
+            return functools.partial(_refuse, str(error).partition("\n")[0])
+
+    def _compile(self, module: fx.GraphModule, examples: Sequence[Any]) -> Any:
         reason = module.compile_subgraph_reason
         if reason.graph_break:
             self._gaps, place = _count_gaps(), reason.user_stack[-1]
-            message = _GAP + reason.reason.partition("\n")[0]
+            message = _describe_gap(reason.reason)
             warnings.warn_explicit(message, EmulationWarning, place.filename, place.lineno)
         self._has_graphs = True
         # An optimiser's graph names its state after the parameters that a model's has shown.
@@ -185,6 +222,8 @@ class Backend(Emulator):
         notes = find_notes(module.graph, self._engine)
 
         def compile_pass(half: Pass) -> Callable[..., Any]:
+            if half.direction == "forward":
+                check_sizes(half.module.graph)
             runner = Runner(self._engine, half, False, notes if half.direction == "forward" else ())
             return functools.partial(self._run, runner, half)
 
@@ -200,12 +239,14 @@ class Backend(Emulator):
         """Dynamo tells a backend nothing when it gives up on a whole function."""
         before, self._gaps = self._gaps, _count_gaps()
         for reason in self._gaps - before:
-            warn(_GAP + reason.partition("\n")[0])
+            warn(_describe_gap(reason))
 
     def _run(self, runner: Runner, half: Pass, *args: Any) -> list[Any]:
         self._warn_of_gaps()
         if runner.has_run:
             self._engine.warn_of_unused_rules()
+        elif half.direction == "forward":
+            stopwatch.charge(self._engine)
         expected = None
         if self._engine.options.get("compare") and half.direction == "forward":
             with torch.random.fork_rng(devices=()):
@@ -213,6 +254,7 @@ class Backend(Emulator):
         self._has_run = True
         outputs, report = runner.run(args)
         self.history.append(runner.judge(report, outputs, expected))
+        stopwatch.restart()
         return outputs
 
 

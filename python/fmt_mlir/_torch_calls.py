@@ -134,16 +134,24 @@ class Caller:
             torch._dynamo.maybe_mark_dynamic(tensor, tensor.ndim - 1)
         return tensor
 
-    def _capture(self, function: Any, args: Any, kwargs: Any, place: Place, key: Hashable) -> Any:
+    def _capture(
+        self,
+        function: Any,
+        args: Any,
+        kwargs: Any,
+        place: Place,
+        key: Hashable,
+        is_one_op: bool = False,
+    ) -> Any:
         if key not in self._graphs:
-            self._graphs[key] = Graphs(self, place)
+            self._graphs[key] = Graphs(self, place, is_one_op)
         with leave_op_by_op():
             return self._graphs[key](function, args, kwargs)
 
     def run_op(self, op: Callable[..., Any], args: Any, kwargs: Any) -> Any:
         place = dataclasses.replace(self._place, line=_find_callers_line())
         try:
-            return self._capture(op, args, kwargs, place, (op, place))
+            return self._capture(op, args, kwargs, place, (op, place), is_one_op=True)
         except NotCapturedError as error:
             file, line = place.line or ("", 0)
             name = getattr(op, "__name__", op)

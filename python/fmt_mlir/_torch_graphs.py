@@ -28,7 +28,9 @@ from ._torch_notes import find_notes
 from ._torch_passes import Pass, split
 from ._torch_runner import Runner, choose_export, warn_of_narrowing
 from ._torch_settings import capture_layers, configure
+from ._torch_stages import check_sizes
 from ._torch_undo import undoing
+from ._torch_waits import stopwatch
 
 _MAX_RECOMPILATIONS = 256
 _DEPENDS_ON_DATA = "a size or a number depends on a tensor's values"
@@ -98,8 +100,6 @@ class _Graph:
     def __init__(
         self, host: "weakref.ref[Host]", place: Place, module: fx.GraphModule, examples: Any
     ) -> None:
-        if any(node.meta.get("unbacked_bindings") for node in module.graph.nodes):
-            raise NotCapturedError(_DEPENDS_ON_DATA)
         self._host = host
         self._engine, known = self._get_host().engine, self._get_host().get_known()
         names, port = Names(module, examples, known, place), self._engine.port
@@ -123,10 +123,13 @@ class _Graph:
     def _compile_pass(self, half: Pass) -> Callable[..., Any]:
         if half.direction == "backward":
             return functools.partial(self._run_backward, Runner(self._engine, half, True))
+        check_sizes(half.module.graph)
         self._mutated = half.get_mutated_inputs()
         return functools.partial(self._run_forward, Runner(self._engine, half, True, self._notes))
 
     def _run_forward(self, runner: Runner, *args: Any) -> list[Any]:
+        if not runner.has_run:
+            stopwatch.charge(self._engine)
         outputs, report = runner.run(args, self._rounded)
         self._get_host().record(report)
         return outputs
@@ -174,25 +177,40 @@ class _Graph:
 
 
 class Graphs:
-    """The graphs of the calls at one place in a model."""
+    """The graphs of the calls at one place in a model.
 
-    def __init__(self, host: Host, place: Place) -> None:
-        weak_host = weakref.ref(host)
+    Only those of one op may have sizes that depend on values. A larger graph would be compiled
+    again for each such size, and all of its backward pass too.
+    """
+
+    def __init__(self, host: Host, place: Place, is_one_op: bool) -> None:
+        weak_host, self._engine = weakref.ref(host), host.engine
+
+        def compile_graph(module: fx.GraphModule, examples: Any) -> Any:
+            if not is_one_op and any(x.meta.get("unbacked_bindings") for x in module.graph.nodes):
+                raise NotCapturedError(_DEPENDS_ON_DATA)
+            return _Graph(weak_host, place, module, examples).run
+
         # Dynamo keeps its graphs, and what it learns of sizes, for each code object.
         code = _call.__code__.replace(co_name=f"emulated{next(_numbers)}")
         weakref.finalize(self, reset_code, code).atexit = False
         self._compiled = torch.compile(
             types.FunctionType(code, dict(globals())),
-            backend=lambda module, examples: _Graph(weak_host, place, module, examples).run,
+            backend=compile_graph,
             fullgraph=True,
         )
 
     def __call__(self, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+        stopwatch.restart()
         try:
             return self._compiled(function, args, kwargs)
         except BackendCompilerFailed as failure:
-            if isinstance(failure.inner_exception, GuardOnDataDependentSymNode):
+            stopwatch.charge(self._engine)
+            if isinstance(
+                failure.inner_exception, GuardOnDataDependentSymNode | DataDependentError
+            ):
                 raise NotCapturedError(_DEPENDS_ON_DATA) from failure
             raise failure.inner_exception from None
         except (TorchDynamoException, FailOnRecompileLimitHit, DataDependentError) as error:
+            stopwatch.charge(self._engine)
             raise NotCapturedError(str(error).partition("\n")[0]) from error

@@ -38,6 +38,12 @@ def find_line(node: fx.Node, caller: tuple[str, int] | None = None) -> tuple[str
     return own[-1] if own else caller or next(reversed(frames), None)
 
 
+def spell_line(node: fx.Node) -> str:
+    """The start of an error about a node."""
+    line = find_line(node)
+    return f'"{line[0]}":{line[1]}: ' if line else ""
+
+
 @dataclass(frozen=True)
 class Place:
     """Where in a model a captured call is made."""

@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,12 +17,13 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.checkpoint import CheckpointPolicy
 
 from . import _eager_ops, _linalg
-from ._arrays import to_numpy, to_torch
+from ._arrays import to_real_numpy, to_torch
 from ._capi import Array, Error
 from ._decompositions import get_decompositions, is_draw
 from ._fx import PlainGraph
 from ._linalg import Argument
 from ._program import Source
+from ._real_graphs import make_real
 from ._sizes import SYMBOLIC, Sizes
 from ._torch_names import Label, Names
 
@@ -43,6 +44,8 @@ class Export:
     """The dtype whose tensors are passed as their carriers, in and out."""
     knows_types: bool = True
     """Whether the module will only get arguments of the types that it is lowered with."""
+    proxies: Collection[str] = ()
+    """MLIR's names of the types that stand for a format in the module itself."""
 
 
 class Pass:
@@ -53,10 +56,14 @@ class Pass:
         self._placeholders = module.graph.find_nodes(op="placeholder")
         self._results = module.graph.output_node().meta["desc"]
 
+    def with_module(self, module: fx.GraphModule) -> "Pass":
+        """Takes a part of this one's."""
+        return Pass(module, self.direction, self.names, self._export)
+
     def _describe(self, node: fx.Node, value: Any, is_rounded: Callable[[int], bool]) -> Argument:
         descriptor = node.meta.get("desc")
         label, role = self.names.label_port(descriptor), node.meta.get("fmt_role", "activation")
-        needs_rounding = True
+        needs_rounding = not node.meta.get("fmt_is_rounded")
         if "fmt_source" in node.meta and self.direction == "backward":
             made = node.meta["fmt_source"]
             line = made.line if self._export.has_edges else None
@@ -64,7 +71,9 @@ class Pass:
             needs_rounding = isinstance(descriptor, descriptors.TangentAOTInput)
         elif isinstance(descriptor, descriptors.PlainAOTInput):
             needs_rounding = not is_rounded(descriptor.idx)
-        dtype = getattr(value, "dtype", None) if self._export.knows_types else None
+        dtype = (
+            value.dtype.to_real() if self._export.knows_types and torch.is_tensor(value) else None
+        )
         return Argument(label, role, dtype, needs_rounding)
 
     def lower(
@@ -87,14 +96,16 @@ class Pass:
             for descriptor, output in zip(self._results, plain.outputs, strict=True)
             if isinstance(output, fx.Node)
         ]
-        return plain, _linalg.lower(plain, self.names, self.direction, arguments, results)
+        return plain, _linalg.lower(
+            plain, self.names, self.direction, arguments, results, self._export.proxies
+        )
 
     def get_arguments(self, plain: PlainGraph, args: Sequence[Any]) -> list[Array]:
         values = [args[each] if isinstance(each, int) else each() for each in plain.inputs]
         tensors = (each for each in values if isinstance(each, torch.Tensor))
         if devices := {tensor.device.type for tensor in tensors} - {"cpu"}:
             raise Error(f"emulation runs on the CPU, but a tensor is on {min(devices)}")
-        return list(map(to_numpy, values))
+        return list(map(to_real_numpy, values))
 
     def get_outputs(self, plain: PlainGraph, args: Sequence[Any], arrays: list[Array]) -> list[Any]:
         """The results of the program, as PyTorch expects them."""
@@ -119,7 +130,7 @@ class Pass:
                 # The elements of a broadcast overlap, so it comes out dense.
                 like = get_sizes().make_like(each.meta["val"], tensor.dtype, "meta")
                 tensor = torch.empty_like(like, device="cpu").copy_(tensor)
-            outputs.append(tensor)
+            outputs.append(torch.view_as_complex(tensor) if each.meta["fmt_is_complex"] else tensor)
         return outputs
 
     def run_as_written(self, args: Sequence[Any]) -> Sequence[Any]:
@@ -180,10 +191,12 @@ def split(
         return lambda half, _: make_boxed_func(compile_pass(Pass(half, direction, names, export)))
 
     def compile_inference(whole: fx.GraphModule, args: Any) -> Any:
+        make_real(whole)
         _annotate(whole.graph, names, export)
         return get_compiler("forward")(whole, args)
 
     def partition(joint: fx.GraphModule, *args: Any, **kwargs: Any) -> Any:
+        make_real(joint)
         _annotate(joint.graph, names, export)
         # A checkpoint saves its random numbers, as a program cannot draw them again.
         for node in joint.graph.nodes:

@@ -7,13 +7,14 @@ from typing import Any
 
 import torch
 
-from ._arrays import to_numpy
+from . import _torch_stages
+from ._arrays import to_real_numpy
 from ._capi import Array, Error, default_floats, warn
 from ._emulator import Engine
 from ._formats import Format
 from ._fx import PlainGraph
 from ._program import Program
-from ._report import Report
+from ._report import Report, add_up
 from ._sizes import can_stay_dynamic
 from ._torch_passes import Export, Pass
 
@@ -23,18 +24,24 @@ _HALVES = {"f16": torch.float16, "bf16": torch.bfloat16}
 def choose_export(engine: Engine) -> Export:
     port, policy = engine.port, engine.policy
     if not port and not policy.uses_edges:
-        return Export()
+        return Export(proxies=policy.proxies)
     carriers = {
         dtype: torch.float32 for name, dtype in _HALVES.items() if name not in policy.proxies
     }
     proxy = getattr(torch, port.via) if port else None
     if port:
         carriers[proxy] = getattr(torch, port.carrier)
-    return Export(True, policy.uses_edges and not port, carriers, proxy)
+    return Export(
+        has_edges=True,
+        rounds_all_types=policy.uses_edges and not port,
+        carriers=carriers,
+        proxy=proxy,
+        proxies=policy.proxies,
+    )
 
 
 def to_arrays(tensors: Sequence[Any]) -> list[Array]:
-    return [to_numpy(each) for each in tensors if not each.is_complex()]
+    return list(map(to_real_numpy, tensors))
 
 
 class Runner:
@@ -48,6 +55,11 @@ class Runner:
     ) -> None:
         self._engine, self._pass, self._notes = engine, half, tuple(notes)
         self._is_dynamic = may_be_dynamic and can_stay_dynamic(half.module.graph)
+        self._stages = _torch_stages.cut(half.module)
+        self._parts = [
+            Runner(engine, half.with_module(each.module), may_be_dynamic, notes)
+            for each in self._stages
+        ]
         self.has_run = False
 
     def _compile(
@@ -73,9 +85,23 @@ class Runner:
             self._is_dynamic = False
         return prepare(tuple(getattr(value, "shape", value) for value in args))
 
+    def _run_stages(self, args: Sequence[Any], rounded: Sequence[bool]) -> tuple[list[Any], Report]:
+        reports = []
+
+        def run_stage(number: int, values: list[Any]) -> list[Any]:
+            outputs, report = self._parts[number].run(values, rounded)
+            reports.append(report)
+            return outputs
+
+        outputs = _torch_stages.run(self._pass.module, self._stages, args, run_stage)
+        self.has_run = True
+        return outputs, add_up(reports)
+
     @default_floats()
     def run(self, args: Sequence[Any], rounded: Sequence[bool] = ()) -> tuple[list[Any], Report]:
         """`rounded` tells of each argument of Dynamo's graph whether emulation made it."""
+        if self._stages:
+            return self._run_stages(args, rounded)
         plain, program = self._prepare(args, rounded)
         arrays, report = self._engine.run(program, self._pass.get_arguments(plain, args))
         outputs = self._pass.get_outputs(plain, args, arrays)

@@ -2,6 +2,8 @@
 # RUN: %torch_pytest %s
 """What `dtype=` tells the user: verdicts, warnings and refusals."""
 
+import time
+
 import fmt_mlir as fm
 import pytest
 import torch
@@ -123,3 +125,26 @@ def test_a_model_that_is_narrow_already_is_not_silent():
         y = half(torch.ones(2).bfloat16())
     with pytest.warns(fm.EmulationWarning, match="gradients of torch.bfloat16"):
         y.backward()
+
+
+@pytest.mark.parametrize("route", ["backend", "dtype", "break"])
+def test_the_report_has_the_time_of_tracing(route):
+    @torch.compiler.assume_constant_result
+    def wait():
+        time.sleep(1 if torch.compiler.is_compiling() else 0)
+        return 2
+
+    def function(x):
+        x = x * wait()
+        if route == "break":
+            print(end="")
+        return x
+
+    if route == "backend":
+        emulator = fm.torch_backend(format="f16")
+        half = torch.compile(function, backend=emulator)
+    else:
+        half = emulator = fm.emulate(function, dtype="f16")
+    started = time.perf_counter()
+    half(torch.ones(2))
+    assert 1 < emulator.report.compile_seconds < time.perf_counter() - started

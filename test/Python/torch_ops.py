@@ -2,41 +2,17 @@
 # RUN: %torch_pytest %s
 """Ops that torch-mlir gets wrong, crashes on or lacks, against eager PyTorch."""
 
-import math
-
 import fmt_mlir as fm
 import pytest
 import torch
 from torch.nn import functional
-
-INF, NAN = math.inf, math.nan
-SPECIAL = torch.tensor([1, -0.0, 0, 0.1, -2.5, NAN, 7, 1e10, INF, -INF])
+from torch_eager import INF, NAN, SPECIAL, check, draw, emulate
 
 
 @pytest.fixture(autouse=True)
 def start_afresh():
     torch.compiler.reset()
     torch.manual_seed(0)
-
-
-def emulate(function, **options):
-    return torch.compile(function, backend=fm.torch_backend(**options), fullgraph=True)
-
-
-def check(function, *arguments, **options):
-    """Compares the results, and the gradients of the arguments that need one."""
-    leaves, results = [each for each in arguments if each.requires_grad], []
-    for run in emulate(function, **options), function:
-        values = run(*arguments)
-        if leaves:
-            flat = torch.cat([each.flatten() for each in values if each.requires_grad])
-            values += torch.autograd.grad(flat, leaves, torch.arange(len(flat)).cos())
-        results.append(values)
-    torch.testing.assert_close(*results, equal_nan=True, rtol=1e-5, atol=1e-4)
-
-
-def draw(*shape):
-    return torch.randn(shape, requires_grad=True)
 
 
 def test_moves():
@@ -191,8 +167,6 @@ def test_places_are_not_rounded():
 @pytest.mark.parametrize(
     ("function", "reason"),
     [
-        (lambda x: x.logcumsumexp(0), "overflows"),
-        (lambda x: x[x > 0], "depends on a tensor's values"),
         (lambda x: x.to(torch.uint16), "no type torch.uint16"),
         (lambda x: torch.bucketize(x, x[:0]), "without elements"),
     ],
