@@ -1,4 +1,5 @@
-"""Compares `dtype=` with eager mode in the real dtype, over PyTorch's OpInfo.
+"""Compares with eager mode over PyTorch's OpInfo: `dtype=` with the real dtype, and in f32 the
+backend with no format, which shows what the export alone refuses or changes.
 
 Prints the tables of docs/agreement.md. Names on the command line choose some ops.
 """
@@ -17,11 +18,11 @@ from typing import Any
 
 import fmt_mlir as fm
 import torch
+from torch._dynamo.exc import BackendCompilerFailed
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.utils._pytree import tree_leaves, tree_map
 
-SAMPLES = 3
-DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16}
+DTYPES = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}
 # Their results are random, come from a GPU, or read memory outside of their arguments.
 _UNCOMPARABLE = (
     "rand|dropout|fractional|rrelu|bernoulli|multinomial|^(log_)?normal|uniform|cauchy"
@@ -29,7 +30,7 @@ _UNCOMPARABLE = (
 )
 # From best to worst. An op has the worst outcome of its samples.
 OUTCOMES = (
-    "Within one unit in the last place",
+    "Agrees",
     "Eager mode is further from the exact result",
     "Eager mode is nearer to the exact result",
     "Runs without emulation, with a warning",
@@ -39,17 +40,32 @@ OUTCOMES = (
 AGREES, IS_NEARER, IS_FURTHER, ESCAPES, REFUSED, CRASHED = range(len(OUTCOMES))
 
 
-def count_steps(left: Any, right: Any) -> int:
-    """The most values of their dtype between two elements in the same place."""
-    if not left.is_floating_point() or left.itemsize != 2:
-        return 0 if torch.allclose(left, right, rtol=1e-3, equal_nan=True) else 2
-    codes = (each.contiguous().view(torch.int16).int() for each in (left, right))
+def agree(ours: Any, real: Any) -> bool:
+    """In a 16-bit type, to one unit in the last place. In others, to the noise of a sum's order."""
+    if ours.shape != real.shape:
+        return False
+    ours, real = ours.to_dense().to(real.dtype), real.to_dense()
+    if not real.is_floating_point() and not real.is_complex():
+        return torch.equal(ours, real)
+    if real.itemsize != 2:
+        ours, real = ours.cdouble(), real.cdouble()
+        return torch.allclose(ours, real, rtol=1e-4, atol=1e-5, equal_nan=True)
+    codes = (each.contiguous().view(torch.int16).int() for each in (ours, real))
     first, second = (torch.where(each < 0, -(each & 0x7FFF), each) for each in codes)
-    steps = (first - second).abs().masked_fill(left.isnan() & right.isnan(), 0)
-    return int(steps.max()) if steps.numel() else 0
+    return bool((((first - second).abs() <= 1) | (ours.isnan() & real.isnan())).all())
 
 
-def compare(info: Any, sample: Any, dtype: torch.dtype) -> int:
+def emulate(op: Any, dtype: torch.dtype) -> Any:
+    if dtype != torch.float32:
+        return fm.emulate(op, dtype=dtype, threads=1)
+    torch.compiler.reset()
+    backend = fm.torch_backend(threads=1)
+    return torch.compile(lambda *args, **kwargs: op(*args, **kwargs), backend=backend)
+
+
+def compare(info: Any, sample: Any, dtype: torch.dtype) -> tuple[int, str]:
+    """The outcome, and the message if there is one."""
+
     def call(run: Any, wide: torch.dtype) -> list[Any]:
         def widen(value: Any) -> Any:
             if not torch.is_tensor(value):
@@ -64,25 +80,26 @@ def compare(info: Any, sample: Any, dtype: torch.dtype) -> int:
 
     real = call(info.op, dtype)
     try:
-        ours = call(fm.emulate(info.op, dtype=dtype, threads=1), torch.float32)
-    except fm.EmulationWarning:
-        return ESCAPES
-    except fm.Error:
-        return REFUSED
-    if all(
-        x.shape == y.shape and count_steps(x.to(y.dtype), y) <= 1
-        for x, y in zip(ours, real, strict=True)
-    ):
-        return AGREES
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.filterwarnings("always", ".*without emulation", fm.EmulationWarning)
+            ours = call(emulate(info.op, dtype), torch.float32)
+    except (fm.Error, BackendCompilerFailed) as error:
+        if not isinstance(cause := getattr(error, "inner_exception", error), fm.Error):
+            raise
+        return REFUSED, str(cause)
+    if caught:
+        return ESCAPES, str(caught[0].message)
+    if all(itertools.starmap(agree, zip(ours, real, strict=True))):
+        return AGREES, ""
     exact = call(info.op, torch.float64)
     mine, theirs = (
         sum(
-            (x.double() - y).nan_to_num(0, 1e30, 1e30).norm()
+            (x.cdouble() - y).abs().nan_to_num(0, 1e30).norm()
             for x, y in zip(each, exact, strict=True)
         )
         for each in (ours, real)
     )
-    return IS_NEARER if mine < theirs else IS_FURTHER
+    return IS_NEARER if mine < theirs else IS_FURTHER, f"errors of {mine:.3g} and {theirs:.3g}"
 
 
 def is_comparable(dtype: torch.dtype, sample: Any) -> bool:
@@ -92,25 +109,23 @@ def is_comparable(dtype: torch.dtype, sample: Any) -> bool:
     return floats <= {dtype} and all(x.numel() and x.layout == torch.strided for x in tensors)
 
 
-def judge(index: int, dtype: torch.dtype) -> int | None:
+def judge(index: int, dtype: torch.dtype, count: int) -> tuple[int, str] | None:
     info = op_db[index]
     warnings.simplefilter("ignore")
-    warnings.filterwarnings("error", ".*without emulation", fm.EmulationWarning)
     torch.manual_seed(0)
     usable = (each for each in info.sample_inputs("cpu", dtype) if is_comparable(dtype, each))
-    samples = list(itertools.islice(usable, 12))
-    chosen = samples[:: max(len(samples) // SAMPLES, 1)][:SAMPLES]
+    samples = list(itertools.islice(usable, 4 * count))
+    chosen = samples[:: max(len(samples) // count, 1)][:count]
     return max((compare(info, sample, dtype) for sample in chosen), default=None)
 
 
-def judge_apart(index: int, dtype: torch.dtype) -> int | None:
+def judge_apart(index: int, dtype: torch.dtype, count: int) -> tuple[int, str] | None:
     """In a process of its own, which may crash."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
         try:
-            return process.submit(judge, index, dtype).result()
+            return process.submit(judge, index, dtype, count).result()
         except Exception as error:
-            print(f"{op_db[index].full_name}: {error!r:.300}", flush=True)
-            return CRASHED
+            return CRASHED, repr(error)
 
 
 def has_one_result(info: Any) -> bool:
@@ -120,24 +135,32 @@ def has_one_result(info: Any) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
-    names = parser.parse_args().names
+    parser.add_argument("--dtype", action="append", choices=DTYPES, help="by default, all")
+    parser.add_argument("--samples", type=int, default=3, help="the most for each op")
+    parser.add_argument("--reasons", action="store_true", help="say why an op does not agree")
+    options = parser.parse_args()
     torch.set_num_threads(1)
     # Each process starts from this one, in which the compilers are loaded.
     fm.emulate(torch.neg, dtype="f16", threads=1)(torch.ones(1))
-    for title, dtype in DTYPES.items():
+    for title in options.dtype or DTYPES:
+        dtype = DTYPES[title]
         indices = [
             index
             for index, info in enumerate(op_db)
             if info.supports_dtype(dtype, "cpu")
             and has_one_result(info)
-            and (not names or info.full_name in names)
+            and (not options.names or info.full_name in options.names)
         ]
         ops = defaultdict(list)
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as threads:
-            outcomes = threads.map(functools.partial(judge_apart, dtype=dtype), indices)
-            for index, outcome in zip(indices, outcomes, strict=True):
-                if outcome is not None:
-                    ops[outcome].append(op_db[index].full_name.removeprefix("nn.functional."))
+            judge_op = functools.partial(judge_apart, dtype=dtype, count=options.samples)
+            for index, judged in zip(indices, threads.map(judge_op, indices), strict=True):
+                if judged is None:
+                    continue
+                (outcome, reason), name = judged, op_db[index].full_name
+                ops[outcome].append(name.removeprefix("nn.functional."))
+                if outcome == CRASHED or (options.reasons and outcome != AGREES):
+                    print(f"{name}: {OUTCOMES[outcome]}: {reason!r:.400}", flush=True)
         print(f"\n{title}: {sum(map(len, ops.values()))} ops")
         for outcome, found in sorted(ops.items()):
             print(f"{OUTCOMES[outcome]}: {len(found)}", flush=True)
