@@ -7,7 +7,10 @@
 
 #include "Steps.h"
 #include "fmt-mlir/Conversion/Expand.h"
+#include "fmt-mlir/Dialect/Casts.h"
+#include "fmt-mlir/Dialect/Expr.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
+#include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -40,10 +43,14 @@ static Value widen(ImplicitLocOpBuilder &builder, Value rounded) {
       rounded);
 }
 
+/// The code of `value`, which the format holds. A NaN keeps its bits.
 static Value encode(ImplicitLocOpBuilder &builder, Value value,
                     FormatAttr format, Type codeType) {
-  return BitcastOp::create(builder, codeType,
-                           QuantizeOp::create(builder, value, format));
+  auto typed = QuantizeOp::create(builder, value, format);
+  auto code = BitcastOp::create(builder, codeType, typed);
+  typed->setAttr(kExactAttrName, builder.getUnitAttr());
+  code->setAttr(kExactAttrName, builder.getUnitAttr());
+  return code;
 }
 
 static Value decode(ImplicitLocOpBuilder &builder, Value code,
@@ -99,6 +106,24 @@ static Rounding getRounding(arith::RoundingMode mode) {
   llvm_unreachable("unknown rounding mode");
 }
 
+/// What XLA rounds in place of a value that the format lacks: NaN for zero, and
+/// -0 for NaN.
+static Value substituteAsXla(ImplicitLocOpBuilder &builder, Value value,
+                             FloatSpec spec, bool isUnsigned) {
+  if (spec.hasZero() && spec.hasNaN())
+    return value;
+  Expr x(builder, value);
+  if (x.getElementType().isInteger()) {
+    if (spec.hasZero())
+      return value;
+    x = isUnsigned ? x.cast<arith::UIToFPOp>(builder.getF64Type())
+                   : x.cast<arith::SIToFPOp>(builder.getF64Type());
+  }
+  if (!spec.hasZero())
+    return x.unless(x.eq(0), std::numeric_limits<double>::quiet_NaN());
+  return x.unless(~x.eq(x), -0.0);
+}
+
 /// The result of `op`, which had the format `to`, as a `!fmt.float`.
 static Value emitRounded(ImplicitLocOpBuilder &builder, Operation *op,
                          FormatAttr from, FormatAttr to) {
@@ -121,8 +146,12 @@ static Value emitRounded(ImplicitLocOpBuilder &builder, Operation *op,
   if (!isa<arith::TruncFOp, arith::ExtFOp, arith::SIToFPOp, arith::UIToFPOp>(
           op))
     input = builder.clone(*op)->getResult(0);
+  if (isFromJax(op->getParentOfType<ModuleOp>()))
+    input =
+        substituteAsXla(builder, input, to.getSpec(), isa<arith::UIToFPOp>(op));
   auto quantize = QuantizeOp::create(builder, input, to);
-  quantize.setIsUnsigned(isa<arith::UIToFPOp>(op));
+  quantize.setIsUnsigned(isa<arith::UIToFPOp>(op) &&
+                         input.getType().isInteger());
   return quantize;
 }
 

@@ -158,6 +158,7 @@ LogicalResult ToCpuPass::compile(ModuleOp module) {
     return failure();
   module.walk(removeEdge);
   zeroUnwrittenElements(module);
+  widenSums(module);
   insertShapeChecks(*entry);
   decomposeTensorOps(*entry);
   if (failed(moveArithmeticIntoBodies(module)))

@@ -10,5 +10,6 @@ add_fmt_library(FmtConversion
   Probes.cpp
   Unwritten.cpp
   Watch.cpp
+  WideSums.cpp
 
   LINK FmtDialect)

@@ -5,7 +5,8 @@
 using namespace mlir;
 using namespace mlir::fmt;
 
-Expr fmt::emitEncode(FormatAttr format, Expr value, IntegerType codeType) {
+Expr fmt::emitEncode(FormatAttr format, Expr value, IntegerType codeType,
+                     bool keepsNaN) {
   FloatSpec spec = format.getSpec();
   FloatLayout layout(value.getElementType());
   Expr bits = value.toBits();
@@ -23,10 +24,23 @@ Expr fmt::emitEncode(FormatAttr format, Expr value, IntegerType codeType) {
   if (spec.hasInfinity())
     code =
         code.unless(magnitude.eq(layout.getInfinity()), spec.getInfinityCode());
-  if (spec.isSigned)
-    code = code | (bits >> (layout.width - 1) << (spec.getWidth() - 1));
-  if (spec.hasNaN())
-    code = code.unless(magnitude > layout.getInfinity(), spec.getNaNCode());
+  Expr sign = bits.like(0);
+  if (spec.isSigned) {
+    sign = bits >> (layout.width - 1) << (spec.getWidth() - 1);
+    code = code | sign;
+  }
+  if (spec.hasNaN()) {
+    Expr nan = code.like(spec.getNaNCode());
+    if (keepsNaN && spec.specials == Specials::IEEE) {
+      Expr payload = (magnitude ^ layout.getInfinity()) >>
+                     (layout.mantissa - static_cast<int>(spec.mantissa));
+      nan = (payload | spec.getInfinityCode()).unless(payload.eq(0), nan);
+    }
+    if (keepsNaN &&
+        (spec.specials == Specials::IEEE || spec.specials == Specials::FN))
+      nan = nan | sign;
+    code = code.unless(magnitude > layout.getInfinity(), nan);
+  }
   return code.resize(codeType);
 }
 

@@ -1,6 +1,7 @@
 //===- Expand.cpp - From !fmt.float to carrier types ----------------------===//
 
 #include "fmt-mlir/Conversion/Expand.h"
+#include "fmt-mlir/Dialect/Casts.h"
 
 #include "ExactArithmetic.h"
 #include "RandomBits.h"
@@ -25,22 +26,6 @@ void fmt::getExpansionDialects(DialectRegistry &registry) {
       .insert<affine::AffineDialect, arith::ArithDialect, FmtDialect,
               func::FuncDialect, linalg::LinalgDialect, math::MathDialect,
               scf::SCFDialect, tensor::TensorDialect, vector::VectorDialect>();
-}
-
-void fmt::replaceElementTypes(Operation *root,
-                              function_ref<Type(Type)> replace) {
-  AttrTypeReplacer replacer;
-  replacer.addReplacement([&](Type type) -> std::optional<Type> {
-    if (Type replacement = replace(type))
-      return replacement;
-    return std::nullopt;
-  });
-  root->walk([&](Operation *op) {
-    replacer.replaceElementsIn(op, /*replaceAttrs=*/false,
-                               /*replaceLocs=*/false, /*replaceTypes=*/true);
-    if (auto function = dyn_cast<func::FuncOp>(op))
-      function.setType(replacer.replace(function.getFunctionType()));
-  });
 }
 
 /// A format that holds every value of each float operand of `op`.
@@ -155,7 +140,8 @@ static void expandConversion(Operation *op, FormatAttr format) {
   if (!isa<BitcastOp>(op))
     result = input.resize(element);
   else if (auto codeType = dyn_cast<IntegerType>(element))
-    result = emitEncode(format, input, codeType);
+    result = emitEncode(format, input, codeType,
+                        /*keepsNaN=*/op->hasAttr(kExactAttrName));
   else
     result = emitDecode(format, input);
   op->replaceAllUsesWith(ValueRange(result));

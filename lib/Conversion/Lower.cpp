@@ -252,6 +252,7 @@ void LowerPass::runOnOperation() {
   ModuleOp module = getOperation();
   module.walk(removeEdge);
   zeroUnwrittenElements(module);
+  widenSums(module);
   if (failed(moveArithmeticIntoBodies(module)) ||
       failed(expandToCarriers(module)))
     return signalPassFailure();

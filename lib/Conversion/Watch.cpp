@@ -326,6 +326,8 @@ void WatchPass::runOnOperation() {
     emitError(module.getLoc()) << "fmt-watch runs once, after fmt-instrument";
     return signalPassFailure();
   }
+  // Probes would hide the sums from the back end.
+  widenSums(module);
   IRRewriter rewriter(&getContext());
   auto makeScalar = [&](Operation *op) -> WalkResult {
     // The tensors of a select need not have one size, and it computes nothing.

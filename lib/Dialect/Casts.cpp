@@ -3,6 +3,7 @@
 #include "fmt-mlir/Dialect/Casts.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -40,4 +41,20 @@ void fmt::removeEdge(EdgeOp edge) {
   spellOutCasts(edge);
   edge.replaceAllUsesWith(edge.getInput());
   edge.erase();
+}
+
+void fmt::replaceElementTypes(Operation *root,
+                              function_ref<Type(Type)> replace) {
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([&](Type type) -> std::optional<Type> {
+    if (Type replacement = replace(type))
+      return replacement;
+    return std::nullopt;
+  });
+  root->walk([&](Operation *op) {
+    replacer.replaceElementsIn(op, /*replaceAttrs=*/false,
+                               /*replaceLocs=*/false, /*replaceTypes=*/true);
+    if (auto function = dyn_cast<func::FuncOp>(op))
+      function.setType(replacer.replace(function.getFunctionType()));
+  });
 }

@@ -44,3 +44,7 @@ int64_t fmt::getNumSites(ModuleOp module) {
 int64_t fmt::getNumCounterRows(ModuleOp module) {
   return getNumSites(module) + getLength(module, kWatchesAttrName);
 }
+
+bool fmt::isFromJax(ModuleOp module) {
+  return module->hasAttr("mhlo.num_partitions");
+}

@@ -45,19 +45,39 @@ static LogicalResult setType(Port &port, Type type, TypeAttr proxy,
   return success();
 }
 
+/// Exporters give a function no line, so that of an op at `value` stands in.
+static Location findLine(func::FuncOp entry, Value value) {
+  auto hasLine = [](Location loc) -> bool {
+    return loc->findInstanceOf<FileLineColRange>() != nullptr;
+  };
+  if (!value || hasLine(entry.getLoc()))
+    return entry.getLoc();
+  if (hasLine(value.getLoc()))
+    return value.getLoc();
+  for (Operation *user : value.getUsers())
+    if (hasLine(user->getLoc()))
+      return user->getLoc();
+  return entry.getLoc();
+}
+
+static Value getReturned(func::FuncOp entry, unsigned index) {
+  auto exit = dyn_cast<func::ReturnOp>(entry.back().back());
+  return exit ? exit.getOperand(index) : nullptr;
+}
+
 LogicalResult fmt::readTypes(func::FuncOp entry, Signature &signature) {
   for (auto [index, port, type] :
        llvm::enumerate(signature.arguments, entry.getArgumentTypes()))
     if (failed(setType(port, type,
                        entry.getArgAttrOfType<TypeAttr>(index, kProxyAttrName),
-                       entry.getLoc(), "argument")))
+                       findLine(entry, entry.getArgument(index)), "argument")))
       return failure();
   for (auto [index, port, type] :
        llvm::enumerate(signature.results, entry.getResultTypes()))
     if (failed(
             setType(port, type,
                     entry.getResultAttrOfType<TypeAttr>(index, kProxyAttrName),
-                    entry.getLoc(), "result")))
+                    findLine(entry, getReturned(entry, index)), "result")))
       return failure();
   return success();
 }

@@ -122,6 +122,7 @@ Expected<Model> Model::import(const std::shared_ptr<Source> &source,
   {
     DiagnosticCollector diagnostics =
         model.module->collect(model.info.warnings);
+    dropCallbacks(module);
     if (failed(readSignature(module, model.info.signature)))
       return diagnostics.takeError();
     if (module->hasAttr(kAddedResultsAttrName))

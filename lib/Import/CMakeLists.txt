@@ -1,5 +1,6 @@
 add_fmt_library(FmtImport
   Builders.cpp
+  Callbacks.cpp
   ControlFlow.cpp
   Elementwise.cpp
   Forall.cpp
@@ -10,6 +11,7 @@ add_fmt_library(FmtImport
   Reduce.cpp
   Scan.cpp
   Scatter.cpp
+  Signs.cpp
   Simplify.cpp
   Sort.cpp
   SpecialFunctions.cpp

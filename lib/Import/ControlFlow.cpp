@@ -122,10 +122,22 @@ static FailureOr<Values> rewriteCustomCall(ImplicitLocOpBuilder &builder,
           {"Sharding", "LayoutConstraint", "annotate_device_placement"},
           target.getValue()))
     return forwardOperands(builder, op);
+  if (target == "ApproxTopK")
+    return op.emitError() << "each device approximates approx_max_k and "
+                             "approx_min_k in its own way; use lax.top_k";
+  if (op.callsPython())
+    return op.emitError() << "it is a callback that returns values, and "
+                             "compiled code cannot call Python; compute them "
+                             "outside, and pass them as arguments";
   return op.emitError() << "it calls the library routine " << target
                         << ", whose arithmetic cannot be emulated; write it "
                            "with tensor ops, or keep it out of the emulated "
                            "code";
+}
+
+static FailureOr<Values> refuseRng(ImplicitLocOpBuilder &, ForeignOp op) {
+  return op.emitError() << "it draws from a device's hidden state; use "
+                           "jax.random, which takes a key";
 }
 
 void fmt::addControlFlowRewrites(ForeignRewrites &rewrites) {
@@ -133,6 +145,7 @@ void fmt::addControlFlowRewrites(ForeignRewrites &rewrites) {
   rewrites["stablehlo.if"] = rewriteIf;
   rewrites["stablehlo.case"] = rewriteCase;
   rewrites["stablehlo.custom_call"] = rewriteCustomCall;
+  rewrites["stablehlo.rng"] = refuseRng;
   for (StringRef name : {"stablehlo.optimization_barrier", "sdy.mesh",
                          "sdy.reshard", "sdy.sharding_constraint"})
     rewrites[name] = forwardOperands;

@@ -53,6 +53,12 @@ bool ForeignOp::isUnsigned(unsigned operand) const {
   return op->getAttrOfType<DenseBoolArrayAttr>(kUnsignedAttrName)[operand];
 }
 
+bool ForeignOp::callsPython() const {
+  auto target = dyn_cast_if_present<StringAttr>(get("call_target_name"));
+  return target && target.getValue().contains("python") &&
+         target.getValue().ends_with("callback");
+}
+
 Attribute ForeignOp::get(StringRef name) const {
   if (auto properties =
           dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute()))
@@ -162,11 +168,21 @@ LogicalResult fmt::rewriteForeignOps(ModuleOp module) {
   addScatterRewrites(rewrites);
   addSortRewrites(rewrites);
 
+  Operation *strayReturn = nullptr;
   // Inner ops come first, so the regions that a rewrite copies are finished.
   WalkResult result = module.walk([&](Operation *op) -> WalkResult {
     if (op->isRegistered() || isForeignTerminator(op))
       return WalkResult::advance();
+    // This ends a function that only a custom call can name, and an error
+    // there says more.
+    if (op->getName().getStringRef() == "stablehlo.return" &&
+        isa<func::FuncOp>(op->getParentOp())) {
+      strayReturn = op;
+      return WalkResult::advance();
+    }
     return rewrite(ForeignOp(op), rewrites);
   });
-  return failure(result.wasInterrupted());
+  if (result.wasInterrupted())
+    return failure();
+  return strayReturn ? rewrite(ForeignOp(strayReturn), rewrites) : success();
 }

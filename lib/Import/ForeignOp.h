@@ -46,6 +46,9 @@ public:
   /// Whether an operand was unsigned before it was made signless.
   bool isUnsigned(unsigned operand) const;
 
+  /// Whether this custom call is one of JAX's callbacks.
+  bool callsPython() const;
+
   /// A property or an attribute, or null.
   Attribute get(StringRef name) const;
 

@@ -69,13 +69,18 @@ namespace {
 struct ImportPass : fmt::impl::ImportPassBase<ImportPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    dropCallbacks(module);
     if (failed(inlineAllCalls(module)) || failed(repairTosa(module)) ||
-        failed(lowerTosa(module)) || failed(loadResources(module)) ||
-        failed(makeIntegersSignless(module)) ||
+        failed(lowerTosa(module)) || failed(loadResources(module)))
+      return signalPassFailure();
+    repairUnsignedProducts(module);
+    if (failed(makeIntegersSignless(module)) ||
         failed(rewriteForeignOps(module)))
       return signalPassFailure();
     serializeLoops(module);
     scalarizeBodies(module);
+    // What is dead would hide a scan, and a scan leaves its padding dead.
+    eraseDeadOps(module);
     recoverScans(module);
     eraseDeadOps(module);
     dropFastMathFlags(module);

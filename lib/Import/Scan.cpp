@@ -7,6 +7,7 @@
 
 #include "ForeignOp.h"
 #include "Steps.h"
+#include "fmt-mlir/Dialect/ModuleInfo.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -127,8 +128,11 @@ static void recoverScan(linalg::GenericOp op) {
                      applyBlock(builder, *op.getBody(), {term, Value(), sum}),
                      state, here);
   };
-  op->replaceAllUsesWith(buildNest(
-      builder, buildSizes(builder, pad.getSource()), op.getOutputs(), step));
+  Value scan = buildNest(builder, buildSizes(builder, pad.getSource()),
+                         op.getOutputs(), step)
+                   .front();
+  scan.getDefiningOp()->setAttr(kScanAttrName, builder.getUnitAttr());
+  op.getResult(0).replaceAllUsesWith(scan);
   op->erase();
 }
 

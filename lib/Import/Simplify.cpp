@@ -7,6 +7,7 @@
 
 #include "Builders.h"
 #include "Steps.h"
+#include "fmt-mlir/Dialect/Casts.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -46,15 +47,11 @@ static void markUnsignedValues(Operation *op) {
 LogicalResult fmt::makeIntegersSignless(ModuleOp module) {
   module.walk(markUnsignedValues);
 
-  AttrTypeReplacer replacer;
-  replacer.addReplacement([](IntegerType type) -> Type {
-    return IntegerType::get(type.getContext(), type.getWidth());
+  replaceElementTypes(module, [](Type type) -> Type {
+    auto integer = dyn_cast<IntegerType>(type);
+    return integer ? IntegerType::get(type.getContext(), integer.getWidth())
+                   : nullptr;
   });
-  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/false,
-                                        /*replaceLocs=*/false,
-                                        /*replaceTypes=*/true);
-  for (auto function : module.getOps<func::FuncOp>())
-    function.setType(replacer.replace(function.getFunctionType()));
 
   WalkResult result = module.walk([](UnrealizedConversionCastOp cast) {
     if (!llvm::equal(cast.getOperandTypes(), cast.getResultTypes())) {

@@ -235,6 +235,20 @@ static LogicalResult expectTopK(ForeignOp op, int64_t dim) {
   return success();
 }
 
+/// An integer that orders floats as IEEE 754's totalOrder does: -NaN is the
+/// smallest, and -0 is below +0.
+static Value buildOrderKey(ImplicitLocOpBuilder &builder, Value value) {
+  if (!value.getType().isF64())
+    value = arith::ExtFOp::create(builder, builder.getF64Type(), value);
+  Value bits = arith::BitcastOp::create(builder, builder.getI64Type(), value);
+  Value isNegative =
+      arith::CmpIOp::create(builder, CmpIPredicate::slt, bits,
+                            arith::ConstantIntOp::create(builder, 0, 64));
+  Value reversed = arith::XOrIOp::create(
+      builder, bits, arith::ConstantIntOp::create(builder, INT64_MAX, 64));
+  return arith::SelectOp::create(builder, isNegative, reversed, bits);
+}
+
 static FailureOr<Values> rewriteTopK(ImplicitLocOpBuilder &builder,
                                      ForeignOp op) {
   if (failed(op.expect(1, 2, 0)))
@@ -256,16 +270,13 @@ static FailureOr<Values> rewriteTopK(ImplicitLocOpBuilder &builder,
     sort.outputs.push_back(tensor::EmptyOp::create(builder, sizes, type));
   sort.precedes = [&](ValueRange first, ValueRange second) -> Value {
     Value a = first.front(), b = second.front();
-    if (!a.getType().isFloat())
-      return arith::CmpIOp::create(
-          builder, op.isUnsigned(0) ? CmpIPredicate::ugt : CmpIPredicate::sgt,
-          a, b);
-    // NaN is the largest value.
-    Value exceeds =
-        arith::CmpFOp::create(builder, arith::CmpFPredicate::UGT, a, b);
-    return arith::AndIOp::create(
-        builder, exceeds,
-        arith::CmpFOp::create(builder, arith::CmpFPredicate::ORD, b, b));
+    bool isUnsigned = op.isUnsigned(0) || a.getType().isInteger(1);
+    if (a.getType().isFloat()) {
+      a = buildOrderKey(builder, a);
+      b = buildOrderKey(builder, b);
+    }
+    return arith::CmpIOp::create(
+        builder, isUnsigned ? CmpIPredicate::ugt : CmpIPredicate::sgt, a, b);
   };
   return buildSort(builder, sort);
 }

@@ -23,6 +23,10 @@ LogicalResult repairTosa(ModuleOp module);
 /// Lowers TOSA ops with upstream's patterns.
 LogicalResult lowerTosa(ModuleOp module);
 
+/// Makes JAX's products widen their unsigned operands as such, or warns that it
+/// cannot tell.
+void repairUnsignedProducts(ModuleOp module);
+
 /// Makes every integer type signless. Arguments, results and the operands of
 /// foreign ops that were unsigned are marked as such.
 LogicalResult makeIntegersSignless(ModuleOp module);

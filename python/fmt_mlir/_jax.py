@@ -14,8 +14,7 @@ from jax._src.config import trace_context
 from jax._src.lax.lax import _convert_element_type
 from jax.extend import source_info_util
 from jax.interpreters import mlir
-from jaxlib.mlir import ir, passmanager
-from jaxlib.mlir.dialects import stablehlo
+from jaxlib.mlir import ir
 
 from ._arrays import to_jax, to_numpy
 from ._capi import DTYPE_NAMES, Array, Error, default_floats, warn
@@ -23,8 +22,8 @@ from ._emulator import Engine
 from ._jax_literals import keep_literals_wide
 from ._program import Program, Source
 from ._report import Report
+from ._stablehlo import lower_to_linalg
 
-stablehlo.register_stablehlo_passes()
 # Locations name the lines of the model, and none of this package.
 source_info_util.register_exclusion(str(Path(__file__).parent) + os.sep)
 
@@ -40,15 +39,15 @@ def _read(leaf: Any, abstract: Any) -> Array:
     return to_numpy(leaf).astype(abstract.dtype, copy=False)
 
 
-def _move_empty_slice(op: Any) -> Any:
-    """StableHLO may start an empty slice at the end, where `tensor` refuses it."""
-    if op.name in ("tensor.extract_slice", "tensor.insert_slice"):
-        sizes = list(ir.DenseI64ArrayAttr(op.attributes["static_sizes"]))
-        offsets = list(ir.DenseI64ArrayAttr(op.attributes["static_offsets"]))
-        op.attributes["static_offsets"] = ir.DenseI64ArrayAttr.get(
-            [min(at, 0) if size == 0 else at for at, size in zip(offsets, sizes, strict=True)]
-        )
-    return ir.WalkResult.ADVANCE
+def _find_line(location: Any) -> str:
+    """The innermost source line, as the start of a message."""
+    if isinstance(location, ir.NameLoc):
+        return _find_line(location.child_loc)
+    if isinstance(location, ir.CallSiteLoc):
+        return _find_line(location.callee)
+    if isinstance(location, ir.FileLineColLoc):
+        return f"{location.filename}:{location.start_line}:{location.start_col}: error: "
+    return ""
 
 
 def _lower(traced: Any, annotate: Callable[[Any], None] = lambda _: None) -> Source:
@@ -57,14 +56,14 @@ def _lower(traced: Any, annotate: Callable[[Any], None] = lambda _: None) -> Sou
     text = traced.lower(lowering_platforms=("cpu",)).as_text(debug_info=True)
     with mlir.make_ir_context():
         module = ir.Module.parse(text).operation
-        passes = passmanager.PassManager.parse("builtin.module(stablehlo-legalize-to-linalg)")
-        passes.enable_verifier(False)
         try:
-            passes.run(module)
-            module.walk(_move_empty_slice)
-            module.verify()
+            lower_to_linalg(module)
         except ir.MLIRError as error:
-            raise Error(f"JAX cannot lower {traced.fun_name} to linalg: {error}") from None
+            cause = error.error_diagnostics[0]
+            raise Error(
+                f"{_find_line(cause.location)}JAX cannot lower {traced.fun_name} to linalg: "
+                f"{cause.message}; write it with other ops, or in another type"
+            ) from None
         annotate(module)
         text = module.get_asm(enable_debug_info=True, print_generic_op_form=True)
     return Source.from_exporter(text, traced.fun_name)
@@ -95,8 +94,11 @@ def _mark_arguments(module: Any, weights: Sequence[bool], arrivals: Sequence[Any
     """Says which arguments are weights, and in which type each arrives if it is a proxy."""
     [main] = (op for op in module.regions[0].blocks[0] if op.attributes["sym_name"].value == "main")
     old = main.attributes["arg_attrs"] if "arg_attrs" in main.attributes else [()] * len(weights)
-    marks = []
-    for attributes, is_weight, dtype in zip(old, weights, arrivals, strict=True):
+    # The tokens that order a function's effects come first.
+    marks = list(old)[: len(old) - len(weights)]
+    for attributes, is_weight, dtype in zip(
+        list(old)[len(marks) :], weights, arrivals, strict=True
+    ):
         mark = {each.name: each.attr for each in attributes}
         mark["fmt.operand_role"] = ir.StringAttr.get("weight" if is_weight else "activation")
         if dtype is not None:

@@ -32,8 +32,10 @@ Expr emitIsRare(FormatAttr format, Expr x);
 /// can only count as inexact.
 EmittedRounding emitOrdinaryRounding(FormatAttr format, Expr x, Expr random);
 
-/// Between a value of the format, in its carrier type, and its code.
-Expr emitEncode(FormatAttr format, Expr value, IntegerType codeType);
+/// Between a value of the format, in its carrier type, and its code. A NaN
+/// gets the format's usual code, or with `keepsNaN` its own sign and payload.
+Expr emitEncode(FormatAttr format, Expr value, IntegerType codeType,
+                bool keepsNaN = false);
 Expr emitDecode(FormatAttr format, Expr code);
 
 } // namespace mlir::fmt

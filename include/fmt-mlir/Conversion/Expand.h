@@ -24,6 +24,10 @@ Value createZero(OpBuilder &builder, Location loc, Type element);
 /// and makes ub.poison zero.
 void zeroUnwrittenElements(ModuleOp module);
 
+/// Makes JAX's sums and products of builtin floats narrower than f32 accumulate
+/// in f32.
+void widenSums(ModuleOp module);
+
 /// Moves all arithmetic on tensors into the bodies of linalg.generic ops, and
 /// makes contractions use fma.
 LogicalResult moveArithmeticIntoBodies(ModuleOp module);
@@ -34,10 +38,6 @@ LogicalResult moveIntoBody(RewriterBase &rewriter, Operation *op);
 /// Replaces `!fmt.float` by its carrier type, and all ops of the dialect by
 /// `arith`, fmt.round and fmt.tally. Needs moveArithmeticIntoBodies first.
 LogicalResult expandToCarriers(ModuleOp module);
-
-/// Replaces element types wherever they appear. `replace` gives null for those
-/// that stay. Attributes that hold values are left alone.
-void replaceElementTypes(Operation *root, function_ref<Type(Type)> replace);
 
 } // namespace mlir::fmt
 

@@ -18,6 +18,10 @@ void spellOutCasts(EdgeOp edge);
 /// Replaces `edge` by those casts.
 void removeEdge(EdgeOp edge);
 
+/// Replaces element types wherever they appear. `replace` gives null for those
+/// that stay. Attributes that hold values are left alone.
+void replaceElementTypes(Operation *root, function_ref<Type(Type)> replace);
+
 } // namespace mlir::fmt
 
 #endif // FMT_MLIR_DIALECT_CASTS_H

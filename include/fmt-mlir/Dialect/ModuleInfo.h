@@ -48,6 +48,9 @@ inline constexpr llvm::StringLiteral kWatchesAttrName = "fmt.watches";
 inline constexpr llvm::StringLiteral kReductionAttrName = "fmt.reduction";
 inline constexpr llvm::StringLiteral kMoveAttrName = "fmt.move";
 
+/// Unit attribute of such a reduction that is one of JAX's cumulative ops.
+inline constexpr llvm::StringLiteral kScanAttrName = "fmt.scan";
+
 /// Attribute of an elementwise linalg op whose body evaluates one function,
 /// such as lgamma. Its steps are not the model's, so only its result is
 /// rounded.
@@ -58,12 +61,17 @@ inline constexpr llvm::StringLiteral kFunctionAttrName = "fmt.function";
 inline constexpr llvm::StringLiteral kSaturatesAttrName = "fmt.saturates";
 
 /// Unit attribute of a fmt.quantize that only changes the type of its input,
-/// which is a value of the format, or an infinite or NaN constant.
+/// which is a value of the format, or an infinite or NaN constant. A
+/// fmt.bitcast that has it keeps the sign and the payload of a NaN.
 inline constexpr llvm::StringLiteral kExactAttrName = "fmt.exact";
 
 /// The function that `fmt.entry` names, else `main`, else the only public
 /// function. Emits an error if there is none.
 FailureOr<func::FuncOp> getEntryFunction(ModuleOp module);
+
+/// Whether JAX wrote the module. Where `arith` and `linalg` differ from XLA,
+/// its ops mean what XLA makes of them.
+bool isFromJax(ModuleOp module);
 
 /// The number of sites, which is 0 before fmt-instrument.
 int64_t getNumSites(ModuleOp module);

@@ -7,6 +7,7 @@
 #ifndef FMT_MLIR_IMPORT_PASSES_H
 #define FMT_MLIR_IMPORT_PASSES_H
 
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::fmt {
@@ -15,6 +16,11 @@ namespace mlir::fmt {
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "fmt-mlir/Import/Passes.h.inc"
+
+/// Erases JAX's callbacks that return nothing, with a warning, and the tokens
+/// that order them. This is the only step of the pass that changes how many
+/// arguments and results a function has.
+void dropCallbacks(ModuleOp module);
 
 } // namespace mlir::fmt
 

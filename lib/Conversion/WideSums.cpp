@@ -1,0 +1,85 @@
+//===- WideSums.cpp - JAX's sums of narrow floats -------------------------===//
+//
+// StableHLO's lowering accumulates in the type of the result, where 1,024 ones
+// of bf16 add up to 256. XLA does not, so such ops run in f32 and round once.
+// This comes after emulation, and leaves alone whatever rounds inside an op.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fmt-mlir/Conversion/Expand.h"
+
+#include "fmt-mlir/Dialect/Casts.h"
+#include "fmt-mlir/Dialect/FmtOps.h"
+#include "fmt-mlir/Dialect/ModuleInfo.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::fmt;
+
+/// Whether `root` adds or multiplies values of `type`, and does nothing else
+/// with them.
+static bool onlyAccumulates(Operation *root, Type type) {
+  auto hasType = [&](Type other) {
+    return getElementTypeOrSelf(other) == type;
+  };
+  bool accumulates = false;
+  WalkResult result = root->walk([&](Operation *op) {
+    if (op == root || (llvm::none_of(op->getOperandTypes(), hasType) &&
+                       llvm::none_of(op->getResultTypes(), hasType)))
+      return WalkResult::advance();
+    accumulates |= isa<arith::AddFOp, arith::MulFOp>(op);
+    bool widens = isa<arith::ExtFOp, arith::SIToFPOp, arith::UIToFPOp>(op) &&
+                  hasType(op->getResult(0).getType());
+    return WalkResult(success(
+        widens || isa<arith::AddFOp, arith::MulFOp, linalg::YieldOp, scf::ForOp,
+                      scf::YieldOp, tensor::ExtractOp, tensor::InsertOp>(op)));
+  });
+  return accumulates && !result.wasInterrupted();
+}
+
+static void widenSum(Operation *root) {
+  Value result = root->getResult(0);
+  Type resultType = result.getType(), narrow = getElementTypeOrSelf(result);
+  ImplicitLocOpBuilder builder(root->getLoc(), root);
+  Type wide = builder.getF32Type();
+
+  DenseMap<Value, Value> widened;
+  root->walk([&](Operation *op) {
+    for (OpOperand &operand : op->getOpOperands()) {
+      Value value = operand.get();
+      if (getElementTypeOrSelf(value) != narrow ||
+          root->isAncestor(value.getParentBlock()->getParentOp()))
+        continue;
+      Value &replacement = widened[value];
+      if (!replacement)
+        replacement = arith::ExtFOp::create(
+            builder, withElementType(value.getType(), wide), value);
+      operand.set(replacement);
+    }
+  });
+  replaceElementTypes(
+      root, [&](Type type) { return type == narrow ? wide : Type(); });
+
+  builder.setInsertionPointAfter(root);
+  auto rounded = arith::TruncFOp::create(builder, resultType, result);
+  result.replaceAllUsesExcept(rounded, rounded);
+}
+
+void fmt::widenSums(ModuleOp module) {
+  if (!isFromJax(module))
+    return;
+  module.walk([](Operation *op) {
+    auto structured = dyn_cast<linalg::LinalgOp>(op);
+    bool reduces = structured ? structured.getNumReductionLoops() > 0
+                              : op->hasAttr(kScanAttrName);
+    if (!reduces || op->getNumResults() != 1)
+      return;
+    auto type = dyn_cast<FloatType>(getElementTypeOrSelf(op->getResult(0)));
+    if (type && type.getWidth() < 32 && onlyAccumulates(op, type))
+      widenSum(op);
+  });
+}
