@@ -11,7 +11,7 @@ from torch import _decomp
 from torch._inductor import inductor_prims
 from torch_mlir.extras import fx_decomp_util
 
-from . import _functions, _halves, _indexing, _orders, _resampling, _scalars, _windows
+from . import _functions, _halves, _indexing, _integers, _orders, _resampling, _scalars, _windows
 from ._functions import promote
 
 aten = torch.ops.aten
@@ -195,6 +195,7 @@ def get_decompositions() -> dict[Any, Callable[..., Any]]:
         inductor_prims.fma: lambda x, y, z: x * y + z,
     }
     table |= _halves.get_decompositions(table)
+    table |= _integers.get_decompositions(table)
     table |= _scalars.get_decompositions(table)
     return {op: decomposition for op, decomposition in table.items() if not is_draw(op)}
 

@@ -32,7 +32,8 @@ _CHECK = "torch-verify-linalg-on-tensors-backend-contract"
 # Dynamo takes a size of 1 as a constant. Without that promise, torch-mlir guesses how a view
 # splits two unknown sizes.
 _STRICT_SIZES = ("torch.assume_strict_symbolic_shapes", "torch.disable_legacy_view")
-_UNKNOWN = (torch.uint16, torch.uint32, torch.uint64)
+# Of the types that the importer knows, these fail later or lose their meaning.
+_UNKNOWN = (torch.uint32, torch.qint8, torch.quint8, torch.float4_e2m1fn_x2)
 
 
 @dataclass(frozen=True)
@@ -100,8 +101,14 @@ def _find_refusal(node: fx.Node) -> str | None:
     if any(map(is_empty, node.all_input_nodes)):
         return f"{node.target} takes a tensor without elements"
     for each in node, *node.all_input_nodes:
-        if node.op != "placeholder" and getattr(each.meta.get("val"), "dtype", None) in _UNKNOWN:
-            return f"it has no type {each.meta['val'].dtype}"
+        dtype = getattr(each.meta.get("val"), "dtype", torch.float32)
+        is_known = dtype in fx_importer.TORCH_DTYPE_TO_MLIR_TYPE_ASM and dtype not in _UNKNOWN
+        if node.op != "placeholder" and not is_known:
+            return f"it has no type {dtype}"
+    if isinstance(node.target, torch._ops.HigherOrderOperator) and not hasattr(
+        fx_importer.GraphNodeImporter, f"_import_hop_{node.target.name()}"
+    ):
+        return f"it has no lowering for {node.target.name()}"
     if getattr(node.meta.get("val"), "layout", torch.strided) != torch.strided:
         return "it takes no sparse tensors"
     if node.target in (aten.index.Tensor, aten.index_put.default) and any(

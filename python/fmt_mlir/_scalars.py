@@ -16,7 +16,7 @@ _ALONG_A_DIMENSION = (
     *(aten.max.dim, aten.min.dim, aten.median.dim, aten.nanmedian.dim, aten.mode.default),
     *(aten.kthvalue.default, aten.topk.default, aten.sort.default, aten._softmax.default),
     *(aten.scatter.src, aten.scatter.value, aten.scatter_add.default, aten.scatter_reduce.two),
-    aten.index_reduce.default,
+    *(aten.index_reduce.default, aten.index_select.default, aten.gather.default, aten.any.dim),
 )
 
 
@@ -24,7 +24,8 @@ def _lift(op: Any, otherwise: Callable[..., Any] | None, *args: Any, **kwargs: A
     if args[0].ndim:
         return otherwise(*args, **kwargs) if otherwise else NotImplemented
     results = op(*tree_map_only(torch.Tensor, torch.atleast_1d, args), **kwargs)
-    return tree_map(lambda each: each.reshape(()), results)
+    shape = args[2].shape if op == aten.gather.default else ()
+    return tree_map(lambda each: each.reshape(shape), results)
 
 
 def get_decompositions(table: Mapping[Any, Callable[..., Any]]) -> dict[Any, Callable[..., Any]]:

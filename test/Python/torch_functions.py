@@ -85,6 +85,7 @@ def test_gradients():
             *(x.cummax(1).values, x.cummin(0).values, x.logcumsumexp(1), x.fmax(y)),
             *(x.median(), x.median(1).values, x.nanmedian(0).values, functional.pdist(x)),
             *(x.take(torch.tensor([7, -1, 7])), y[0].cumsum(0), y[0].max(0).values),
+            *(y[0].gather(0, torch.tensor([0, 0])), y[0].any(0)),
         ]
 
     check(function, draw(3, 4), draw(4))

@@ -150,6 +150,20 @@ def test_uint8():
     check(function, torch.tensor([200, 3, 255, 128], dtype=torch.uint8))
 
 
+def test_booleans_and_integers():
+    def function(mask, places):
+        y, whole = mask[:, None], places - 2
+        return [
+            *(mask.clamp(min=y), mask.clamp_max(y), mask.clamp(max=0.5), mask.clamp(y, whole)),
+            *(mask.scatter_add(0, places, mask), mask.index_add(0, places, mask)),
+            *(mask.scatter_reduce(0, places, ~mask, each) for each in ("amax", "amin", "prod")),
+            whole.scatter_reduce(0, places, whole * 3, "mean"),
+            whole.index_reduce(0, places, torch.arange(-4, 0), "mean", include_self=False),
+        ]
+
+    check(function, torch.tensor([True, False, True, False]), torch.tensor([0, 0, 3, 1]))
+
+
 def test_places_are_not_rounded():
     """bf16 holds all these values, but not all their places."""
     upsample = torch.nn.Upsample(scale_factor=2)
@@ -168,6 +182,8 @@ def test_places_are_not_rounded():
     ("function", "reason"),
     [
         (lambda x: x.to(torch.uint16), "no type torch.uint16"),
+        (lambda x: x.byte().view(torch.float4_e2m1fn_x2), "no type torch.float4_e2m1fn_x2"),
+        (lambda x: torch.cond(x[0] > 0, torch.exp, torch.neg, [x]), "no lowering for cond"),
         (lambda x: torch.bucketize(x, x[:0]), "without elements"),
     ],
 )
