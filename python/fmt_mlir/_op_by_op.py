@@ -40,6 +40,9 @@ class Host(Protocol):
 class _Computes(Exception):
     """Ends a call at its first op that needs emulation."""
 
+    def __init__(self, op: Any) -> None:
+        self.mutates = op._schema.is_mutable
+
 
 class _Spy(_python_dispatch.TorchDispatchMode):  # type: ignore[misc]
     """Lets those ATen ops run that give the same in any format."""
@@ -67,7 +70,7 @@ class _Spy(_python_dispatch.TorchDispatchMode):  # type: ignore[misc]
         return not only_moves(op, tensors, tensors[0] if tensors else None)
 
     def _stop(self, op: Any) -> None:
-        raise _Computes
+        raise _Computes(op)
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
@@ -129,6 +132,12 @@ def _get_name(function: Any) -> str:
     return getattr(function.__self__, "__name__", "") if name in ("__get__", "__set__") else name
 
 
+def _forget_real_base(value: Any) -> Any:
+    """Dynamo fails on a complex view of a real tensor that is itself a view."""
+    is_view = torch.is_tensor(value) and value.is_complex() and value._is_view()
+    return value.clone() if is_view and not value._base.is_complex() else value
+
+
 class _OpByOp(overrides.TorchFunctionMode):  # type: ignore[misc]
     """Arithmetic is compiled. What only moves values runs in PyTorch, and on the carriers too."""
 
@@ -187,8 +196,10 @@ class _OpByOp(overrides.TorchFunctionMode):  # type: ignore[misc]
         try:
             with _Spy(self._host) as spy:
                 result = function(*args, **kwargs)
-        except _Computes:
+        except _Computes as computes:
             self._warn_of_custom_function()
+            if not computes.mutates:
+                args, kwargs = tree_map(_forget_real_base, (args, kwargs))
             return self._host.run_op(function, args, kwargs)
         if not stand_ins or not (spy.reads_proxy or is_float(result)):
             return result

@@ -55,7 +55,7 @@ def test_fourier_transforms():
 @pytest.mark.parametrize("has_break", [False, True])
 def test_a_format_rounds_both_parts(has_break):
     def function(x, turns):
-        pairs = torch.view_as_complex(x)
+        pairs = torch.view_as_complex(x.view(-1, 2))
         if has_break:
             print(end="")
         return pairs * turns
@@ -65,7 +65,9 @@ def test_a_format_rounds_both_parts(has_break):
     half = fm.emulate(function, format="f16")
     left, right = (torch.view_as_complex(y.half().float()) for y in (x, torch.view_as_real(turns)))
     expected = torch.view_as_real(left * right).half().float()
-    assert torch.equal(torch.view_as_real(half(x, turns)), expected)
+    assert torch.equal(
+        torch.view_as_real(half(x.flatten().clone().requires_grad_(), turns)), expected
+    )
     assert half.report.totals["overflow"] == 2
 
 
