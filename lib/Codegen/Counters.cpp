@@ -133,9 +133,59 @@ void Counters::sample(Value site, Expr input, Value active) {
   emptyBins(site);
 }
 
+/// LLVM needs far more than linear time for a long run of inlined roundings.
+/// Fusion makes no kernel that has so many.
+bool Counters::isCrowded(Block *block) {
+  constexpr size_t kMaxInlinedRoundings = 128;
+  auto [found, isNew] = crowded.try_emplace(block);
+  if (isNew)
+    found->second =
+        llvm::range_size(block->getOps<RoundOp>()) > kMaxInlinedRoundings;
+  return found->second;
+}
+
+Value Counters::roundInHelper(FormatAttr format, Value site, Value input,
+                              Value random, Value active) {
+  Value row = site ? getCounter(site, 0) : nullptr;
+  SmallVector<Value> arguments{input, random, row, active};
+  std::string name;
+  llvm::raw_string_ostream os(name);
+  os << "round " << format;
+  for (Value argument : arguments)
+    os << ", " << (argument ? argument.getType() : builder.getNoneType());
+  llvm::erase(arguments, Value());
+
+  auto emitBody = [&](ImplicitLocOpBuilder &body, ValueRange values) -> Value {
+    auto next = values.begin();
+    auto take = [&](Value argument) { return argument ? *next++ : Value(); };
+    Value x = take(input), bits = take(random), counters = take(row),
+          mask = take(active);
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToEnd(body.getInsertionBlock());
+    EmittedRounding rounding =
+        emitRounding(format, Expr(builder, x), Expr(builder, bits));
+    rounding.events[Count::Total] =
+        Expr(builder, x).constant(builder.getI1Type(), 1);
+    for (unsigned column = 0; counters && column < kNumCounts; ++column)
+      if (Expr happens = rounding.events[column])
+        add(emitAddress(builder, counters, builder.getI64Type(),
+                        builder.getIndexAttr(column)),
+            countLanes(happens, mask));
+    return rounding.value;
+  };
+  return externals.callHelper(
+      builder, name, withElementType(input.getType(), format.getCarrierType()),
+      arguments, emitBody);
+}
+
 Value Counters::round(RoundOp op, Value site, Value input, Value random,
                       Value active) {
   Expr x(builder, input), bits(builder, random);
+  if (site && histograms)
+    sample(site, x, active);
+  if (isCrowded(op->getBlock()))
+    return roundInHelper(op.getFormat(), site, input, random, active);
+
   // A model has thousands of roundings that run once, such as its constants'.
   // A branch and local sums for each would only cost time to compile.
   bool runsOnce = op->getBlock() == &entry;
@@ -144,8 +194,6 @@ Value Counters::round(RoundOp op, Value site, Value input, Value random,
         getConstant(getNumLanes(input)));
   else if (site)
     countTotal(op, site, input, active);
-  if (site && histograms)
-    sample(site, x, active);
 
   auto count = [&](const EmittedRounding &rounding) -> Value {
     for (unsigned column = 0; site && column < kNumCounts; ++column)

@@ -40,12 +40,16 @@ private:
   void countTotal(RoundOp op, Value site, Value input, Value active);
   void sample(Value site, Expr input, Value active);
   void emptyBins(Value site);
+  bool isCrowded(Block *block);
+  Value roundInHelper(FormatAttr format, Value site, Value input, Value random,
+                      Value active);
 
   ImplicitLocOpBuilder &builder;
   Block &entry;
   Externals &externals;
   Value counts, histograms;
   llvm::MapVector<std::pair<Value, unsigned>, Value> sums;
+  DenseMap<Block *, bool> crowded;
 
   /// The roundings of a block run equally often, so the first counts for all.
   struct Total {

@@ -24,18 +24,20 @@ Value Externals::call(ImplicitLocOpBuilder &builder, StringRef name,
   return LLVM::CallOp::create(builder, function, arguments).getResult();
 }
 
-void Externals::callHelper(
-    ImplicitLocOpBuilder &builder, StringRef name, ValueRange arguments,
-    function_ref<void(ImplicitLocOpBuilder &, ValueRange)> emitBody) {
-  call(builder, name, nullptr, arguments);
+Value Externals::callHelper(
+    ImplicitLocOpBuilder &builder, StringRef name, Type result,
+    ValueRange arguments,
+    function_ref<Value(ImplicitLocOpBuilder &, ValueRange)> emitBody) {
+  Value returned = call(builder, name, result, arguments);
   LLVM::LLVMFuncOp function = functions[name];
   if (!function.isExternal())
-    return;
+    return returned;
   function.setLinkage(LLVM::Linkage::Internal);
   ImplicitLocOpBuilder body(module.getLoc(), module.getContext());
   body.setInsertionPointToStart(function.addEntryBlock(body));
-  emitBody(body, function.getArguments());
-  LLVM::ReturnOp::create(body, ValueRange());
+  Value value = emitBody(body, function.getArguments());
+  LLVM::ReturnOp::create(body, value ? ValueRange(value) : ValueRange());
+  return returned;
 }
 
 Value Externals::emitTable(ImplicitLocOpBuilder &builder, StringRef name,

@@ -21,11 +21,12 @@ public:
   Value call(ImplicitLocOpBuilder &builder, StringRef name, Type result,
              ValueRange arguments);
 
-  /// Calls a function without results that the module's kernels share.
-  void
-  callHelper(ImplicitLocOpBuilder &builder, StringRef name,
+  /// Calls a function that the module's kernels share, and defines it if it is
+  /// new. Without a `result`, `emitBody` returns null.
+  Value
+  callHelper(ImplicitLocOpBuilder &builder, StringRef name, Type result,
              ValueRange arguments,
-             function_ref<void(ImplicitLocOpBuilder &, ValueRange)> emitBody);
+             function_ref<Value(ImplicitLocOpBuilder &, ValueRange)> emitBody);
 
   /// The address of the constant array `name`, which this defines.
   Value emitTable(ImplicitLocOpBuilder &builder, StringRef name,

@@ -44,9 +44,10 @@ void fmt::emitTransposition(ImplicitLocOpBuilder &builder, Value source,
       LLVM::StoreOp::create(
           body, column,
           emitAddress(body, arguments[2], type, body.getIndexAttr(index)));
+    return Value();
   };
   externals.callHelper(
-      builder, "transpose" + std::to_string(width),
+      builder, "transpose" + std::to_string(width), /*result=*/nullptr,
       {source, arith::ConstantIntOp::create(builder, stride, 64), target},
       emitBody);
 }

@@ -1,7 +1,8 @@
 //===- WideSums.cpp - JAX's sums of narrow floats -------------------------===//
 //
 // StableHLO's lowering accumulates in the type of the result, where 1,024 ones
-// of bf16 add up to 256. XLA does not, so such ops run in f32 and round once.
+// of bf16 add up to 256. On a CPU, XLA does that only in short sums. It runs
+// contractions in f32, and long sums as trees, which f32 comes closest to.
 // This comes after emulation, and leaves alone whatever rounds inside an op.
 //
 //===----------------------------------------------------------------------===//
@@ -41,6 +42,25 @@ static bool onlyAccumulates(Operation *root, Type type) {
   return accumulates && !result.wasInterrupted();
 }
 
+static bool needsWideSum(Operation *op) {
+  constexpr int64_t kLongestScan = 16, kLongestReduction = 32;
+  if (auto length = op->getAttrOfType<IntegerAttr>(kScanAttrName))
+    return length.getValue().sgt(kLongestScan);
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  if (!structured || structured.getNumReductionLoops() == 0)
+    return false;
+  Block *body = structured.getBlock();
+  if (!body->getOps<arith::MulFOp>().empty() &&
+      !body->getOps<arith::AddFOp>().empty())
+    return true;
+  SmallVector<unsigned> dims;
+  structured.getReductionDims(dims);
+  SmallVector<int64_t> sizes = structured.getStaticLoopRanges();
+  return llvm::any_of(dims, [&](unsigned dim) {
+    return ShapedType::isDynamic(sizes[dim]) || sizes[dim] > kLongestReduction;
+  });
+}
+
 static void widenSum(Operation *root) {
   Value result = root->getResult(0);
   Type resultType = result.getType(), narrow = getElementTypeOrSelf(result);
@@ -73,10 +93,7 @@ void fmt::widenSums(ModuleOp module) {
   if (!isFromJax(module))
     return;
   module.walk([](Operation *op) {
-    auto structured = dyn_cast<linalg::LinalgOp>(op);
-    bool reduces = structured ? structured.getNumReductionLoops() > 0
-                              : op->hasAttr(kScanAttrName);
-    if (!reduces || op->getNumResults() != 1)
+    if (op->getNumResults() != 1 || !needsWideSum(op))
       return;
     auto type = dyn_cast<FloatType>(getElementTypeOrSelf(op->getResult(0)));
     if (type && type.getWidth() < 32 && onlyAccumulates(op, type))

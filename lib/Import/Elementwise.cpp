@@ -36,7 +36,8 @@ static Value buildHighHalf(ImplicitLocOpBuilder &builder, ValueRange operands) {
   return Op::create(builder, operands[0], operands[1]).getHigh();
 }
 
-/// Steps the code of x, which is a sign and a magnitude, towards y.
+/// Steps the magnitude in the code of x towards y. Some types have no negative
+/// zero, and one has no zero at all.
 static Value buildNextAfter(ImplicitLocOpBuilder &builder,
                             ValueRange operands) {
   using enum arith::CmpFPredicate;
@@ -52,17 +53,28 @@ static Value buildNextAfter(ImplicitLocOpBuilder &builder,
   auto choose = [&](Value condition, Value a, Value b) -> Value {
     return arith::SelectOp::create(builder, condition, a, b);
   };
+  auto decode = [&](Value code) -> Value {
+    return arith::BitcastOp::create(builder, type, code);
+  };
+  auto stepIf = [&](Value grows) {
+    Value code = arith::BitcastOp::create(builder, bits, x);
+    return decode(arith::AddIOp::create(
+        builder, code, choose(grows, integer(1), integer(-1))));
+  };
 
-  Value zero = arith::ConstantOp::create(builder, builder.getZeroAttr(type));
-  Value start =
-      choose(holds(x, OEQ, zero), math::CopySignOp::create(builder, x, y), x);
-  Value code = arith::BitcastOp::create(builder, bits, start);
-  Value isNegative = arith::CmpIOp::create(builder, arith::CmpIPredicate::slt,
-                                           code, integer(0));
-  Value grows = arith::XOrIOp::create(builder, holds(x, OLT, y), isNegative);
-  Value step = choose(grows, integer(1), integer(-1));
-  Value next = arith::BitcastOp::create(
-      builder, type, arith::AddIOp::create(builder, code, step));
+  Value next, rises = holds(x, OLT, y);
+  if (APFloat::semanticsHasZero(cast<FloatType>(type).getFloatSemantics())) {
+    Value zero = arith::ConstantOp::create(builder, builder.getZeroAttr(type));
+    Value grows = arith::XOrIOp::create(builder, rises, holds(x, OLT, zero));
+    next = stepIf(grows);
+    // A step down to the code of -0 may have met NaN there.
+    next = choose(holds(next, UNO, next), zero, next);
+    next =
+        choose(holds(x, OEQ, zero),
+               math::CopySignOp::create(builder, decode(integer(1)), y), next);
+  } else {
+    next = stepIf(rises);
+  }
   next = choose(holds(x, ONE, y), next, y);
   return choose(holds(x, UNO, x), x, next);
 }

@@ -74,7 +74,7 @@ static Expr logGamma(Expr x) {
 
   Expr logSine = log(abs(getAngle(x)).apply<math::SinOp>());
   result = choose(reflects, -logSine + std::log(pi) - result, result);
-  return choose(x.eq(-kInfinity), kInfinity, result);
+  return choose(reflects & isInteger(x), kInfinity, result);
 }
 
 static Expr digamma(Expr x) {
@@ -166,6 +166,7 @@ Value fmt::buildBesselI1e(ImplicitLocOpBuilder &builder, ValueRange operands) {
     asymptotic.push_back(asymptotic.back() * ((2 * k - 1) * (2 * k - 1) - 4) /
                          (8 * k));
   Expr near = evaluate(power, x * x) * x * exp(-x);
-  Expr far = evaluate(asymptotic, inverse(x)) / sqrt(x * (2 * pi));
+  // 2 pi x could overflow.
+  Expr far = evaluate(asymptotic, inverse(x)) / (sqrt(x * (pi / 8)) * 4);
   return choose(x < 20, near, far).apply<math::CopySignOp>(signedX);
 }

@@ -2,25 +2,44 @@
 
 #include "Heap.h"
 
-#include "fmt-mlir/Runtime/Symbols.h"
 #include <algorithm>
 #include <cstdlib>
+#include <memory>
 #include <sys/mman.h>
 #include <utility>
 
 using namespace mlir::fmt;
 
+static constexpr size_t kCacheLine = 64, kHugePage = size_t{2} << 20;
+
+static size_t getAlignment(size_t bytes) {
+  return bytes >= kHugePage ? kHugePage : kCacheLine;
+}
+
+/// Never 0, for which an allocation may give null.
+static size_t getPaddedSize(size_t bytes) {
+  return (bytes / getAlignment(bytes) + 1) * getAlignment(bytes);
+}
+
+static void *adviseHugePages(void *memory, size_t bytes) {
+  if (memory && bytes >= kHugePage)
+    madvise(memory, getPaddedSize(bytes), MADV_HUGEPAGE);
+  return memory;
+}
+
 void *mlir::fmt::allocateAligned(int64_t bytes) {
-  constexpr size_t kCacheLine = 64, kHugePage = size_t{2} << 20;
   if (bytes < 0)
     return nullptr;
-  auto size = static_cast<size_t>(bytes);
-  size_t alignment = size >= kHugePage ? kHugePage : kCacheLine;
-  size = (size / alignment + 1) * alignment;
-  void *memory = std::aligned_alloc(alignment, size);
-  if (memory && alignment == kHugePage)
-    madvise(memory, size, MADV_HUGEPAGE);
-  return memory;
+  return adviseHugePages(
+      std::aligned_alloc(getAlignment(bytes), getPaddedSize(bytes)), bytes);
+}
+
+Allocation mlir::fmt::allocateReusable(int64_t bytes) {
+  size_t space = getPaddedSize(bytes) + getAlignment(bytes);
+  void *base = bytes < 0 ? nullptr : std::malloc(space), *data = base;
+  if (base)
+    std::align(getAlignment(bytes), getPaddedSize(bytes), data, space);
+  return {base, adviseHugePages(data, bytes)};
 }
 
 bool Heap::reserve(int64_t bytes) {
@@ -31,27 +50,27 @@ bool Heap::reserve(int64_t bytes) {
 }
 
 void *Heap::allocate(int64_t bytes) {
-  void *memory = reserve(bytes) ? allocateAligned(bytes) : nullptr;
-  if (memory)
+  Allocation memory = reserve(bytes) ? allocateReusable(bytes) : Allocation{};
+  if (memory.data)
     blocks.push_back({memory, bytes, numAllocated++});
-  return memory;
+  return memory.data;
 }
 
 void Heap::release(size_t index) {
-  std::free(blocks[index].memory);
+  std::free(blocks[index].memory.base);
   room += blocks[index].bytes;
   blocks.erase(blocks.begin() + index);
 }
 
 void Heap::free(void *memory) {
   for (size_t index = blocks.size(); index-- > 0;)
-    if (blocks[index].memory == memory)
+    if (blocks[index].memory.data == memory)
       return release(index);
 }
 
 void Heap::freeSince(int64_t mark, std::span<void *const> kept) {
   for (size_t index = blocks.size();
        index-- > 0 && blocks[index].number >= mark;)
-    if (std::ranges::find(kept, blocks[index].memory) == kept.end())
+    if (std::ranges::find(kept, blocks[index].memory.data) == kept.end())
       release(index);
 }

@@ -3,6 +3,7 @@
 #ifndef FMT_MLIR_LIB_RUNTIME_HEAP_H
 #define FMT_MLIR_LIB_RUNTIME_HEAP_H
 
+#include "fmt-mlir/Runtime/Symbols.h"
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -29,7 +30,7 @@ public:
 
 private:
   struct Block {
-    void *memory;
+    Allocation memory;
     int64_t bytes, number;
   };
 

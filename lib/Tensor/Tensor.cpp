@@ -43,12 +43,13 @@ Expected<Tensor> Tensor::allocate(DType dtype, ArrayRef<int64_t> shape) {
   if (!count)
     return count.takeError();
   uint64_t bytes = *count * getInfo(dtype).bytes;
-  void *memory = allocateAligned(static_cast<int64_t>(bytes));
+  auto [base, memory] = allocateReusable(static_cast<int64_t>(bytes));
   if (!memory)
     return createStringError("not enough memory for the " + Twine(bytes) +
                              " bytes of a " + fmt::spellType(dtype, shape));
   Tensor tensor = view(dtype, shape, memory);
-  tensor.storage.reset(static_cast<char *>(memory), std::free);
+  tensor.storage.reset(static_cast<char *>(memory),
+                       [base](char *) { std::free(base); });
   return tensor;
 }
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import inspect
 import os
 from collections.abc import Callable, Hashable, Sequence
@@ -147,12 +148,13 @@ class Function:
         self._static = {*static_argnums, *static_argnames}
         self._proxies = set() if engine.port else engine.policy.proxies
         self._earlier_types: dict[Hashable, Sequence[Any]] = {}
-        self._jitted = jax.jit(
-            function,
+        self._jit = functools.partial(
+            jax.jit,
             static_argnums=tuple(static_argnums),
             static_argnames=tuple(static_argnames),
             keep_unused=True,
         )
+        self._jitted = self._jit(function)
 
     def _warn_of_lost_proxy(self, structure: Hashable, types: Sequence[Any]) -> None:
         """A loop passes a proxy's result in again, and that comes as a wider type."""
@@ -193,7 +195,8 @@ class Function:
                 arrivals.append(abstract.dtype if _is_float(abstract) else None)
         args = [given.pop(position) for position in range(count)]
         with keep_literals_wide(port.via) if port else contextlib.nullcontext():
-            traced = self._jitted.trace(*args, **given)
+            # JAX keeps each trace and its lowering for as long as their function lives.
+            traced = self._jit(functools.partial(self._function)).trace(*args, **given)
         notes = _note_captured_weights(traced, port.via) if port else ()
 
         def annotate(module: Any) -> None:

@@ -4,7 +4,7 @@ That pass forgets which integers are unsigned, and takes some narrow floats for 
 repair states the same op in a way that it gets right.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -54,8 +54,11 @@ def _repair_product(op: Any) -> None:
     if not floats and not _is_float(result):
         # A sum of booleans must not wrap around.
         element = ir.IntegerType.get_signless(64 if result.width == 1 else result.width)
+    elif any(isinstance(each, ir.Float8E8M0FNUType) for each in floats):
+        # There is no zero to pad with, or to start from.
+        element = result if isinstance(result, ir.F64Type) else ir.F32Type.get()
     elif not _is_float(result) or any(e != result and e.width >= result.width for e in floats):
-        element = ir.F64Type.get() if any(each.width == 64 for each in floats) else ir.F32Type.get()
+        element = max(floats, key=lambda each: each.width)
     elif any(not _is_float(each) and (each.is_unsigned or each.width == 1) for each in operands):
         element = result
     else:
@@ -67,10 +70,16 @@ def _is_tiny_float(element: Any) -> bool:
     return _is_float(element) and element.width <= 8
 
 
-def _repair_is_finite(op: Any) -> None:
-    """The pass compares with an infinity, which the type may lack."""
+def _repair_test(op: Any) -> None:
+    """The pass counts on an infinity and a negative zero, which the type may lack."""
     if _is_tiny_float(_get_element(op.operands[0])):
         _compute_in(op, ir.F32Type.get(), _get_element(op.result))
+
+
+def _repair_compare(op: Any) -> None:
+    kind = str(op.attributes["compare_type"]) if "compare_type" in op.attributes else ""
+    if "TOTALORDER" in kind:
+        _repair_test(op)
 
 
 def _repair_reduce_precision(op: Any) -> None:
@@ -87,14 +96,14 @@ def _repair_iota(op: Any) -> None:
         _compute_in(op, element, ir.IntegerType.get_signless(64))
 
 
-def _repair_starts(op: Any) -> None:
-    """The pass reads the upper half of the unsigned 64-bit starts as negative."""
-    for number in range(len(op.operands) - op.result.type.rank, len(op.operands)):
-        start = op.operands[number]
-        if _get_element(start) == ir.IntegerType.get_unsigned(64):
-            limit = ir.IntegerAttr.get(_get_element(start), 2**63 - 1)
-            splat = stablehlo.constant(ir.DenseElementsAttr.get_splat(start.type, limit))
-            op.operands[number] = stablehlo.minimum(start, splat)
+def _limit_indices(op: Any, numbers: Iterable[int]) -> None:
+    """The pass reads the upper half of the unsigned 64-bit indices as negative."""
+    for number in numbers:
+        index = op.operands[number]
+        if _get_element(index) == ir.IntegerType.get_unsigned(64):
+            limit = ir.IntegerAttr.get(_get_element(index), 2**63 - 1)
+            splat = stablehlo.constant(ir.DenseElementsAttr.get_splat(index.type, limit))
+            op.operands[number] = stablehlo.minimum(index, splat)
 
 
 def _set_distribution(name: str, op: Any) -> None:
@@ -126,12 +135,14 @@ def _move_empty_slice(op: Any) -> None:
 
 _BEFORE: dict[str, Callable[[Any], None]] = {
     "stablehlo.case": _inline_only_branch,
+    "stablehlo.compare": _repair_compare,
     "stablehlo.convolution": _repair_product,
     "stablehlo.dot_general": _repair_product,
-    "stablehlo.dynamic_slice": _repair_starts,
-    "stablehlo.dynamic_update_slice": _repair_starts,
+    "stablehlo.dynamic_slice": lambda op: _limit_indices(op, range(1, len(op.operands))),
+    "stablehlo.dynamic_update_slice": lambda op: _limit_indices(op, range(2, len(op.operands))),
+    "stablehlo.gather": lambda op: _limit_indices(op, [1]),
     "stablehlo.iota": _repair_iota,
-    "stablehlo.is_finite": _repair_is_finite,
+    "stablehlo.is_finite": _repair_test,
     "stablehlo.reduce_precision": _repair_reduce_precision,
     # The pass would make uniform numbers a fixed ramp, and pick the last of a window's equal
     # elements. In these disguises it leaves the two ops to `fmt-import`.

@@ -24,8 +24,8 @@ Value createZero(OpBuilder &builder, Location loc, Type element);
 /// and makes ub.poison zero.
 void zeroUnwrittenElements(ModuleOp module);
 
-/// Makes JAX's sums and products of builtin floats narrower than f32 accumulate
-/// in f32.
+/// Makes JAX's contractions and long sums of builtin floats narrower than f32
+/// accumulate in f32.
 void widenSums(ModuleOp module);
 
 /// Moves all arithmetic on tensors into the bodies of linalg.generic ops, and

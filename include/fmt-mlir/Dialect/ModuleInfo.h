@@ -48,7 +48,8 @@ inline constexpr llvm::StringLiteral kWatchesAttrName = "fmt.watches";
 inline constexpr llvm::StringLiteral kReductionAttrName = "fmt.reduction";
 inline constexpr llvm::StringLiteral kMoveAttrName = "fmt.move";
 
-/// Unit attribute of such a reduction that is one of JAX's cumulative ops.
+/// Attribute of such a reduction that is one of JAX's cumulative ops: the
+/// length of the dimension that it runs along.
 inline constexpr llvm::StringLiteral kScanAttrName = "fmt.scan";
 
 /// Attribute of an elementwise linalg op whose body evaluates one function,

@@ -63,6 +63,16 @@ namespace mlir::fmt {
 /// huge pages, which are far quicker to touch for the first time.
 void *allocateAligned(int64_t bytes);
 
+/// `data` is aligned in that way, and `base` is for std::free.
+struct Allocation {
+  void *base, *data;
+};
+
+/// The same for memory that is freed and asked for again and again. glibc's
+/// aligned_alloc cannot reuse a block for one of its own size, so with that the
+/// process would grow.
+Allocation allocateReusable(int64_t bytes);
+
 struct RuntimeSymbol {
   const char *name;
   void *address;
