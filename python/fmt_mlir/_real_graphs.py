@@ -77,7 +77,8 @@ class _Rewriter:
                 real = torch.view_as_real(plain)
             resolved = self._add(user, aten.resolve_conj.default, (node,), {}, plain)
             pairs = self._add(user, aten.view_as_real.default, (resolved,), {}, real)
-            self._parts[node] = Parts(*self._inline(user, lambda x: x.unbind(-1), [pairs]))
+            parts = self._inline(user, lambda x: (x[..., 0], x[..., 1]), [pairs])
+            self._parts[node] = Parts(*parts)
         return self._parts[node]
 
     def _get_whole(self, node: fx.Node) -> fx.Node:

@@ -74,17 +74,15 @@ def is_symbolic(node: fx.Node) -> bool:
 
 def can_stay_dynamic(graph: fx.Graph) -> bool:
     """Whether a graph has symbolic sizes, and only where one program can take them all."""
-    found = False
     for node in graph.nodes:
         if isinstance(node.meta.get("val"), torch.SymFloat | torch.SymBool):
             return False
         if node.op == "call_function" and any(map(is_symbolic, (node, *node.all_input_nodes))):
-            found = True
             op = getattr(node.target, "overloadpacket", node.target)
             is_pointwise = torch.Tag.pointwise in getattr(node.target, "tags", ())
             if not is_pointwise and op not in _TAKE_ANY_SIZE:
                 return False
-    return found
+    return any(map(is_symbolic, graph.nodes))
 
 
 def spell_out_views(graph: fx.Graph) -> None:

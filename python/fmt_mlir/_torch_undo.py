@@ -41,7 +41,7 @@ def _list_other_threads_changes() -> list[_Change]:
 def _undo(change: _Change) -> None:
     """A change stays listed if Ctrl-C interrupts this, and then goes with the one before it."""
     while change in _changes:
-        latest = next(x for x in reversed(_changes.copy()) if x.thread == change.thread)
+        latest = [each for each in _changes.copy() if each.thread == change.thread][-1]
         try:
             latest.undo()
         except Exception:

@@ -68,3 +68,15 @@ def test_a_branch_on_a_selections_size_is_a_graph_break():
     with pytest.warns(fm.EmulationWarning, match="without emulation; fullgraph=True captures"):
         y = torch.compile(function, backend=fm.torch_backend(format="f16"))(torch.tensor([300.0]))
     assert y.isinf()
+
+
+def test_new_sizes_compile_nothing():
+    def function(x, turns):
+        return (torch.view_as_complex(x[x[:, 0] > 0]) * turns[x[:, 0] > 0]).real
+
+    half, counts = fm.emulate(function, format="f16"), []
+    for size in 4, 5, 6, 9:
+        x = torch.ones(size, 2).index_fill(0, torch.tensor(0), 0)
+        assert half(x, torch.full([size], 2 + 1j)).tolist() == [1] * (size - 1)
+        counts.append(len(half._engine.programs))
+    assert counts[1] == counts[-1]
