@@ -96,6 +96,7 @@ bool fmtImport(const char *text, size_t size, const char *name,
     const Signature &signature = model->getInfo().signature;
     os << json::Value(json::Object{
         {"module", std::move(printed)},
+        {"warnings", model->getInfo().warnings},
         {"arguments", json::Array(map_range(signature.arguments, describe))}});
     return Error::success();
   });

@@ -90,6 +90,8 @@ Search::Search(const SearchData &data, const Known &known)
   vary(Parameter::Specials, &FloatSpec::specials, getEnumerators<Specials>());
   vary(Parameter::Rounding, &FloatSpec::rounding, modes);
   vary(Parameter::Overflow, &FloatSpec::overflow, getEnumerators<Overflow>());
+  if (!known.has(Parameter::Overflow))
+    erase_if(behaviours, std::mem_fn(&FloatSpec::hasRedundantOverflow));
 }
 
 /// The widths and biases to try, the most usual first.

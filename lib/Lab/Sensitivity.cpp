@@ -60,6 +60,10 @@ static std::vector<Format> getAlternatives(const Format &format,
         !errorToBool(other.spec.verify()) && other.spec != format.spec)
       alternatives.push_back(std::move(other));
   }
+  if (parameter == Parameter::Overflow)
+    llvm::erase_if(alternatives, [](const Format &other) {
+      return other.spec.hasRedundantOverflow();
+    });
   return alternatives;
 }
 

@@ -171,6 +171,8 @@ def export(path: PathLike, model: Callable[..., Any], /, *args: Any, **kwargs: A
     source, arguments = capture(model, args, kwargs)
     text = source.text.encode()
     imported = json.loads(_capi.call("fmtImport", text, len(text), source.name))
+    for message in imported["warnings"]:
+        _capi.warn(message)
     names = [port["name"] for port in imported["arguments"]]
     _capi.write_tensors(os.fspath(inputs), dict(zip(names, arguments, strict=True)))
     _capi.write_text(path, imported["module"])

@@ -105,3 +105,19 @@ fails(model, "--report=-", "--html=/dev/stdout", saying=["two outputs go to stan
 with Path("/dev/full").open("w") as full:
     done = subprocess.run(["fmt-lab", "show", "f16"], stdout=full, stderr=subprocess.PIPE)
 assert done.returncode == 1 and b"error: 'standard output': No space" in done.stderr, done
+
+# A descriptor's file is not opened again, so what the shell appends to stays.
+for name in "/dev/stdout", "/dev/fd/1":
+    with make_old("log").open("a") as log:
+        command = ["fmt-run", model, "--input=x.npy", "--report", name]
+        subprocess.run(command, stdout=log, stderr=subprocess.DEVNULL, check=True)
+    assert (folder / "log").read_text().startswith("earlier{")
+
+for option in "format=chip.json", "policy=policy.yaml":
+    fails(
+        model, f"--fmt-emulate={option}", "-o", "chip.json", tool="fmt-opt", saying=["reads that"]
+    )
+assert Path("chip.json").read_text() == '{"base": "f16"}'
+
+# Not even root can write there. The missing input shows that this comes first.
+fails(model, "--report", "/proc/r.json", saying=["its folder takes no new file"])

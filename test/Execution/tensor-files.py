@@ -60,6 +60,19 @@ assert zipfile.ZipFile("results.npz").testzip() is None
 run(model, "--input", "stored.npz", "--output", "out.safetensors")
 check(safetensors.numpy.load_file("out.safetensors"))
 
+# A checkpoint in shards, one of whose headers starts with a space.
+Path("shards").mkdir()
+places = {name: f"{index % 2}.safetensors" for index, name in enumerate(arrays)}
+for shard in set(places.values()):
+    data = safetensors.numpy.save({name: arrays[name] for name in arrays if places[name] == shard})
+    padded = struct.pack("<Q", struct.unpack("<Q", data[:8])[0] + 1) + b" " + data[8:]
+    Path("shards", shard).write_bytes(padded if shard[0] == "0" else data)
+listing = Path("shards/model.safetensors.index.json")
+listing.write_text(json.dumps({"metadata": {}, "weight_map": places}, indent=2))
+check(results(model, "--input", listing))
+Path("shards/1.safetensors").unlink()
+fails(model, "--input", listing, saying=["shards/1.safetensors"])
+
 # Each header version, byte order and memory order.
 for version, swap, order in [((1, 0), True, "C"), ((2, 0), False, "F"), ((3, 0), True, "F")]:
     inputs = []
@@ -105,13 +118,12 @@ for name, values in expected.items():
     assert_same_bits(actual[name], values, name)
 
 # NumPy's file does not name a one-byte float, so the argument's type decides.
-codes = codes[:-1]  # The last is a second NaN, whose sign need not survive.
 np.save("fp8.npy", codes.view(ml_dtypes.float8_e4m3fn))
-model = identity({"x": "255xf8E4M3FN"})
+model = identity({"x": "256xf8E4M3FN"})
 run(model, "--input", "fp8.npy", "--output", "out.safetensors")
 [(name, written)] = safetensors.deserialize(Path("out.safetensors").read_bytes())
 assert (name, written["dtype"]) == ("x", "F8_E4M3")
 assert bytes(written["data"]) == codes.tobytes()
 run(model, "--input", "fp8.npy", "--output", "out.npy")
 assert_same_bytes(np.load("out.npy"), codes)
-fails(identity({"x": "255xf4E2M1FN"}), "--input", "fp8.npy", saying=["not codes of f4E2M1FN"])
+fails(identity({"x": "256xf4E2M1FN"}), "--input", "fp8.npy", saying=["not codes of f4E2M1FN"])

@@ -142,3 +142,13 @@ def test_block_formats_equal_gfloat():
     block = gformats.format_info_mxfp4_e2m1
     expected = [gfloat.quantize_block(block, row, gfloat.compute_scale_amax) for row in values]
     np.testing.assert_array_equal(fm.round(values, "mxfp4"), expected)
+
+
+def test_p3109s_own_overflow():
+    for rounding, value, standard, own in (
+        ("toward_zero", -1, np.nan, 0),
+        ("odd", 1e9, 53248, np.inf),
+    ):
+        name = f"binary8p4ue:rounding={rounding}"
+        actual = [fm.round(np.float32(value), name + more) for more in ("", ":overflow=p3109")]
+        np.testing.assert_array_equal(actual, [standard, own])

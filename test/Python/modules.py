@@ -8,6 +8,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
@@ -94,6 +95,48 @@ def test_reports_add_up():
     assert (total.grade, (total + count("e6m9b31")).grade) == ("A", "B")
     with pytest.raises(fm.Error, match="different formats called f16"):
         half + count(fm.Format("bf16", name="f16"))
+
+
+def test_a_bounded_history_keeps_the_total():
+    whole, bounded = (fm.emulate(SQUARE, format="f16", history=limit) for limit in (None, 3))
+    for module in whole, bounded:
+        for _ in range(10):
+            module(X)
+    assert (len(whole.history), len(bounded.history)) == (10, 3)
+    assert bounded.total.totals == whole.total.totals
+    assert whole.total.totals["overflow"] == len(whole.total.run_seconds) == 10
+    with pytest.raises(fm.Error, match="history="):
+        fm.emulate(SQUARE, history=0)
+
+
+def test_a_total_copies_no_list_of_times():
+    """That would take quadratic time."""
+    reports = [count("f16")] * 20_000
+    total = sum(reports)
+    tracemalloc.start()
+    longer = total + reports[0]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(reports)
+    assert len(pickle.loads(pickle.dumps(longer)).run_seconds) == len(reports) + 1
+
+
+def test_a_report_shows_the_whole_wait_on_one_screen():
+    module = fm.emulate(SQUARE, format="f16", histogram=True)
+    module._engine.add_wait(28)
+    module(X)
+    assert "28.0" in str(module.report) and len(str(module.report).splitlines()) < 40
+
+
+def test_an_argument_cannot_be_given_twice():
+    with pytest.raises(fm.Error, match="'x' is given both by position and by name"):
+        fm.emulate(SQUARE)(X, x=X)
+
+
+def test_errors_hold_no_escape_codes():
+    with pytest.raises(fm.Error) as error:
+        fm.emulate(SQUARE, format="\x1b[2J")
+    assert "[2J" in str(error.value) and "\x1b" not in str(error.value)
 
 
 def test_reports_show_themselves(tmp_path):

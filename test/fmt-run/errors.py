@@ -80,3 +80,18 @@ path.write_text(
     }}"""
 )
 fails(path, saying=["MiB of memory, but this machine has"])
+
+# A name cannot send escape codes to the terminal.
+for op, flags, status in [
+    ("arith.mulf %x, %x : f32", ["--format=f16", "--explain"], 0),
+    ('"other.op"(%x) : (f32) -> f32', [], 1),
+]:
+    Path("escape.mlir").write_text(
+        "func.func @main(%x: f32) -> f32 {\n"
+        f'%y = {op} loc("a\\1B[2J"("b\\1B[2J.py":1:1))\n'
+        "return %y : f32 }"
+    )
+    passes = ["--fmt-import", "--fmt-emulate=format=f16 explain=true", "-o", "/dev/null"]
+    for tool, arguments in ("fmt-run", flags), ("fmt-opt", passes):
+        done = run("escape.mlir", *arguments, tool=tool, status=status)
+        assert "[2J" in done.stdout + done.stderr and "\x1b" not in done.stdout + done.stderr

@@ -182,7 +182,8 @@ TEST(FormatReader, ErrorsGiveFileLineAndColumn) {
         {"bias: 9999", "1:1: format 'f': bias must be from"},
         {"bias: *x", "3:7: YAML aliases are not supported"},
         {"bias: 31\n---\nbias: 42", "1:1: the file must hold one YAML"},
-        {"bias: 31\n\tname: x", "4:1: invalid YAML"}})
+        {"bias: 31\n\tname: x",
+         "4:1: invalid YAML: this line is indented with a tab"}})
     EXPECT_THAT(
         errorOf(parseFormatDocument(
             std::string("exponent: 6\nmantissa: 9\n") + last, "f.yaml")),

@@ -112,7 +112,8 @@ typedef struct FmtRunOptions {
 bool fmtCpuDescribe(const char *cpu, FmtBytes *answer);
 
 /// Imports a module's text, which messages call `name`. Answers with JSON: the
-/// imported `module` as text, and its `arguments` as for fmtProgramLoad.
+/// imported `module` as text, and its `arguments` and `warnings` as for
+/// fmtProgramLoad.
 bool fmtImport(const char *text, size_t size, const char *name,
                FmtBytes *answer);
 

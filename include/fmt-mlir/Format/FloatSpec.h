@@ -102,6 +102,11 @@ struct FloatSpec {
            specials != Specials::P3109;
   }
   bool isStochastic() const { return rounding >= Rounding::Stochastic; }
+  /// Whether `overflow` is `p3109` where another setting does the same.
+  bool hasRedundantOverflow() const {
+    return overflow == Overflow::P3109 &&
+           (!hasInfinity() || (isSigned && rounding != Rounding::Odd));
+  }
 
   /// The exponent of the lowest normal binade: 1 - bias, or -bias where the
   /// exponent field 0 is a normal binade.
