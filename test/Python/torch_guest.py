@@ -156,7 +156,7 @@ def test_ctrl_c_leaves_nothing_behind(option):
 
 
 @pytest.mark.parametrize("route", ["backend", "dtype"])
-@pytest.mark.parametrize("place", ["_scale", "find_ops", "_correct", "_locate", "get_outputs"])
+@pytest.mark.parametrize("place", ["_scale", "_round_threshold", "_locate", "get_outputs"])
 def test_ctrl_c_in_a_first_call_arrives_as_it_is(route, place):
     def function(x):
         return (x * 3).clamp(0, 1)
