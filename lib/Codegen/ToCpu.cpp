@@ -9,6 +9,7 @@
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "fmt-mlir/Import/Passes.h"
 #include "fmt-mlir/Runtime/FloatEnvironment.h"
+#include "fmt-mlir/Runtime/Interrupt.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -169,7 +170,7 @@ LogicalResult ToCpuPass::compile(ModuleOp module) {
       failed(moveArithmeticIntoBodies(module)))
     return failure();
   FunctionType signature = entry->getFunctionType();
-  if (failed(expandToCarriers(module)))
+  if (isInterrupted() || failed(expandToCarriers(module)))
     return failure();
   SmallVector<StringRef> getters;
   if (entry->getNumArguments() > signature.getNumInputs())
@@ -181,20 +182,23 @@ LogicalResult ToCpuPass::compile(ModuleOp module) {
   if (!counters)
     stopCounting(*entry);
 
-  if (failed(formKernels(*entry)))
+  if (isInterrupted() || failed(formKernels(*entry)) || isInterrupted())
     return failure();
   fuseKernels(*entry);
   packOperands(*entry, *target);
 
   Externals externals(module);
-  if (failed(bufferize(*entry, getters, externals)))
+  if (isInterrupted() || failed(bufferize(*entry, getters, externals)) ||
+      isInterrupted())
     return failure();
   FailureOr<int64_t> arenaBytes = planMemory(*entry, externals);
-  if (failed(arenaBytes))
+  if (failed(arenaBytes) || isInterrupted())
     return failure();
   locateAssertions(*entry);
   outlineKernels(*entry, *target, histogram, externals);
   checkCall(*entry, signature, externals);
+  if (isInterrupted())
+    return failure();
   return lowerToLLVM(*entry, *arenaBytes,
                      counters ? getNumCounterRows(module) : 0, histogram,
                      externals);

@@ -4,6 +4,7 @@
 #include "Kernel.h"
 #include "Steps.h"
 #include "fmt-mlir/Format/Counts.h"
+#include "fmt-mlir/Runtime/Interrupt.h"
 #include "fmt-mlir/Runtime/Runtime.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -253,7 +254,7 @@ LogicalResult fmt::lowerToLLVM(func::FuncOp entry, int64_t arenaBytes,
   if (failed(expandViews(entry)) || failed(lowerControlFlow(module)))
     return failure();
   lowerAssertions(state, externals);
-  if (failed(convertToLLVM(module, converter)))
+  if (isInterrupted() || failed(convertToLLVM(module, converter)))
     return failure();
   defineModel(module, kEntryName,
               {arenaBytes, numSites * FMT_COUNTERS_PER_SITE,

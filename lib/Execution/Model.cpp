@@ -11,6 +11,7 @@
 #include "fmt-mlir/Import/Passes.h"
 #include "fmt-mlir/Init/Init.h"
 #include "fmt-mlir/Runtime/FloatEnvironment.h"
+#include "fmt-mlir/Runtime/Interrupt.h"
 #include "fmt-mlir/Support/ModelText.h"
 #include "fmt-mlir/Transforms/Passes.h"
 #include "fmt-mlir/Transforms/Sites.h"
@@ -145,14 +146,25 @@ Model Model::clone() const {
   return result;
 }
 
+namespace {
+struct StopWhenInterrupted : PassInstrumentation {
+  void runAfterPass(Pass *pass, Operation *) override {
+    if (isInterrupted())
+      signalPassFailure(pass);
+  }
+};
+} // namespace
+
 Expected<Model>
 Model::runPasses(function_ref<void(OpPassManager &)> addPasses) const {
   Model result = clone();
   DiagnosticCollector diagnostics = module->collect(result.info.warnings);
   auto passes = PassManager::on<ModuleOp>(&module->source->context);
+  passes.addInstrumentation(std::make_unique<StopWhenInterrupted>());
   addPasses(passes);
   if (failed(passes.run(*result.module->op)))
-    return diagnostics.takeError();
+    return isInterrupted() ? llvm::createStringError(kInterrupted)
+                           : diagnostics.takeError();
   return result;
 }
 

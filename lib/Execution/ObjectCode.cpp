@@ -9,6 +9,7 @@
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -123,12 +124,25 @@ static Expected<std::unique_ptr<TargetMachine>> createMachine(const Cpu &cpu) {
 // Compiling one part
 //===----------------------------------------------------------------------===//
 
+namespace {
+/// A pass manager cannot be stopped, but it can leave out what is optional.
+struct InterruptGate : OptPassGate {
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(StringRef, StringRef) const override {
+    return !isInterrupted();
+  }
+};
+} // namespace
+
 static Error optimize(Module &module, TargetMachine &machine) {
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;
   ModuleAnalysisManager modules;
-  PassBuilder builder(&machine);
+  PassInstrumentationCallbacks callbacks;
+  callbacks.registerShouldRunOptionalPassCallback(
+      [](StringRef, const Any &) { return !isInterrupted(); });
+  PassBuilder builder(&machine, {}, std::nullopt, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(components);
   builder.registerFunctionAnalyses(functions);
@@ -139,13 +153,15 @@ static Error optimize(Module &module, TargetMachine &machine) {
   if (Error error = builder.parsePassPipeline(passes, kPipeline))
     return error;
   passes.run(module, modules);
-  return Error::success();
+  return isInterrupted() ? createStringError(kInterrupted) : Error::success();
 }
 
 static Expected<std::string> compilePart(StringRef bitcode, const Cpu &cpu) {
   // Without a handler, an error in the back end would end the process.
   std::string errors;
+  InterruptGate gate;
   LLVMContext context;
+  context.setOptPassGate(gate);
   context.setDiscardValueNames(true);
   context.setDiagnosticHandlerCallBack(
       [](const DiagnosticInfo *info, void *errors) {
@@ -174,6 +190,8 @@ static Expected<std::string> compilePart(StringRef bitcode, const Cpu &cpu) {
                                       CodeGenFileType::ObjectFile))
     return createStringError("LLVM cannot write object files for this CPU");
   passes.run(**module);
+  if (isInterrupted())
+    return createStringError(kInterrupted);
   if (!errors.empty())
     return createStringError("LLVM cannot compile the model: " + errors);
   return std::string(object);
@@ -273,8 +291,10 @@ Expected<ObjectCode> mlir::fmt::compileToObjects(Module &module, const Cpu &cpu,
             compilePart(extract(part), cpu).moveInto(code.objects[part]);
         std::scoped_lock lock(mutex);
         errors = joinErrors(std::move(errors), std::move(error));
-      }))
-    return joinErrors(std::move(errors), createStringError(kInterrupted));
+      })) {
+    consumeError(std::move(errors));
+    return createStringError(kInterrupted);
+  }
   if (errors)
     return errors;
   return code;

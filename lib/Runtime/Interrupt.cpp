@@ -6,6 +6,8 @@
 #include <ctime>
 #include <utility>
 
+using namespace mlir::fmt;
+
 namespace {
 struct Poller {
   FmtStopCheck check = nullptr;
@@ -16,6 +18,7 @@ struct Poller {
 } // namespace
 
 static thread_local Poller poller;
+static thread_local std::atomic<bool> *sharedFlag;
 static constexpr int64_t kMillisecondsBetweenChecks = 50;
 
 static int64_t getMilliseconds() {
@@ -36,5 +39,12 @@ bool mlir::fmt::isInterrupted() {
     poller.answer = poller.check();
     poller.due = getMilliseconds() + kMillisecondsBetweenChecks;
   }
-  return poller.answer;
+  if (sharedFlag && poller.answer)
+    *sharedFlag = true;
+  return sharedFlag ? sharedFlag->load() : poller.answer;
 }
+
+SharedInterrupt::SharedInterrupt(std::atomic<bool> &flag)
+    : outer(std::exchange(sharedFlag, &flag)) {}
+
+SharedInterrupt::~SharedInterrupt() { sharedFlag = outer; }

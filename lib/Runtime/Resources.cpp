@@ -88,14 +88,12 @@ unsigned mlir::fmt::getNumThreads(int64_t requested) {
 bool mlir::fmt::forEachInParallel(size_t count, unsigned threads,
                                   const std::function<void(size_t)> &work) {
   std::atomic<size_t> next = 0;
-  std::atomic<bool> isComplete = true;
+  std::atomic<bool> isStopped = false;
   auto serve = [&] {
-    for (size_t index = next++; index < count && isComplete; index = next++) {
-      if (isInterrupted())
-        isComplete = false;
-      else
-        work(index);
-    }
+    SharedInterrupt shared(isStopped);
+    for (size_t index = next++; index < count && !isInterrupted();
+         index = next++)
+      work(index);
   };
   // A task that cannot have a thread runs when it is waited for.
   std::vector<std::future<void>> helpers;
@@ -104,7 +102,12 @@ bool mlir::fmt::forEachInParallel(size_t count, unsigned threads,
     helpers.push_back(
         std::async(std::launch::async | std::launch::deferred, serve));
   serve();
-  for (std::future<void> &helper : helpers)
+  for (std::future<void> &helper : helpers) {
+    while (helper.wait_for(std::chrono::milliseconds(50)) ==
+           std::future_status::timeout)
+      if (isInterrupted())
+        isStopped = true;
     helper.get();
-  return isComplete;
+  }
+  return !isStopped;
 }

@@ -31,7 +31,7 @@ unsigned getNumThreads(int64_t requested);
 
 /// Calls `work` with each index below `count`, on up to getNumThreads(threads)
 /// threads. The caller is one of them, so it does not matter if no other can
-/// start. Returns false if it left some out because of isInterrupted.
+/// start. Returns false if it was interrupted, which `work` can ask too.
 bool forEachInParallel(size_t count, unsigned threads,
                        const std::function<void(size_t)> &work);
 

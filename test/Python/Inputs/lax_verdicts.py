@@ -38,6 +38,9 @@ def differs_in_xla(name, dtype):
         return name in _WITHOUT_ZERO
     if dtype == jnp.float4_e2m1fn and name in _WITHOUT_INFINITY:
         return True
+    if name == "sort" and dtype.name.endswith("fnuz"):
+        # It puts their NaN first.
+        return True
     if jnp.issubdtype(dtype, jnp.floating):
         return count_bits(dtype) <= 8 and name in _UNORDERED
     # It computes these in a whole byte.
