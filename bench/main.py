@@ -12,6 +12,7 @@ GROUPS = {
     "step": ("transformer", "measure"),
     "jax-emulation": ("transformer", "measure_jax_emulation"),
     "scaling": ("transformer", "measure_scaling"),
+    "growth": ("growth", "measure"),
     "rounding": ("rounding", "measure"),
     "matmul": ("matmul", "measure"),
     "pretrained": ("torch_models", "measure"),
