@@ -17,7 +17,7 @@ from . import _capi, _program
 from ._arrays import to_numpy
 from ._capi import Array, Error, warn
 from ._history import History
-from ._locks import Lock
+from ._locks import make_lock
 from ._options import Options, read_port, resolve
 from ._program import Program, Source
 from ._report import Report, add_up
@@ -54,7 +54,7 @@ class Engine:
         self._call_numbers = itertools.count()
         self._prepared: dict[Hashable, OrderedDict[Hashable, Any]] = {}
         self._programs: weakref.WeakValueDictionary[int, Program] = weakref.WeakValueDictionary()
-        self._lock = Lock()
+        self._lock = make_lock()
         self._holds_warnings = False
         self._waits: dict[int, float] = {}
 

@@ -4,6 +4,7 @@ import functools
 import importlib.util
 import json
 import os
+import time
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -56,8 +57,10 @@ class EmulatedFunction(Emulator):
 
     @functools.cached_property
     def _in_torch(self) -> "_torch_calls.Caller":
+        started = time.perf_counter()
         from . import _torch_calls
 
+        self._engine.add_wait(time.perf_counter() - started)
         return _torch_calls.Caller(self._function, self)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:

@@ -1,9 +1,9 @@
 """The reports of a model's calls."""
 
-from ._locks import Lock
+from ._locks import make_lock
 from ._report import Report, add_up
 
-_lock = Lock()
+_lock = make_lock()
 
 
 class History(list[Report]):

@@ -17,11 +17,11 @@ from jax._src.interpreters import partial_eval
 from jax._src.lax import lax
 from jax._src.numpy import array_constructors
 
-from ._locks import Lock
+from ._locks import make_lock
 
 # This belongs to one thread, and keeps its traces apart from others in JAX's caches.
 _proxy = jax.make_user_context(default_value=None)
-_lock = Lock()
+_lock = make_lock()
 
 
 def _is_proxy(dtype: Any) -> bool:

@@ -3,34 +3,24 @@
 import os
 import threading
 import weakref
+from typing import Any
+
+_locks: "weakref.WeakSet[Any]" = weakref.WeakSet()
 
 
-class Lock:
+def make_lock() -> "threading.RLock":
     """A reentrant lock. What another thread was doing under it at a fork stays undone."""
-
-    def __init__(self) -> None:
-        self._lock = threading.RLock()
-        _locks.add(self)
-
-    def __enter__(self) -> None:
-        self._lock.acquire()
-
-    def __exit__(self, *_: object) -> None:
-        self._lock.release()
-
-    def _recover(self) -> None:
-        if self._lock.acquire(blocking=False):
-            self._lock.release()
-        else:
-            self._lock = threading.RLock()
+    lock = threading.RLock()
+    _locks.add(lock)
+    return lock
 
 
-_locks: "weakref.WeakSet[Lock]" = weakref.WeakSet()
-
-
-def _recover_all() -> None:
+def _recover() -> None:
     for lock in _locks:
-        lock._recover()
+        if lock.acquire(blocking=False):
+            lock.release()
+        else:
+            lock._at_fork_reinit()
 
 
-os.register_at_fork(after_in_child=_recover_all)
+os.register_at_fork(after_in_child=_recover)

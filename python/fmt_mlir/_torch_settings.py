@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from ._locks import Lock
+from ._locks import make_lock
 from ._torch_undo import undoing
 
 
@@ -19,7 +19,7 @@ class _FastPath:
     def __init__(self) -> None:
         self._calls: set[object] = set()
         self._was_enabled: bool | None = None
-        self._lock = Lock()
+        self._lock = make_lock()
 
     def _leave(self, call: object) -> None:
         with self._lock:

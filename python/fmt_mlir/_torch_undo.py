@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from torch._dynamo.convert_frame import compile_lock
 
-from ._locks import Lock
+from ._locks import make_lock
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ class _Change:
 # As an ordered set, with the latest change last.
 _changes: dict[_Change, None] = {}
 # A call lends the model other weights, so no second one may run beside it.
-_lock = Lock()
+_lock = make_lock()
 _forking = threading.local()
 
 
