@@ -275,17 +275,12 @@ def capture(
         export = Export(has_edges, has_edges, knows_types=False)
         return split(module, examples, names, export, lambda half: functools.partial(stop, half))
 
-    # Dynamo limits how often it compiles one function, so each export gets a cache of its own.
-    compiled = torch.compile(
-        model,
-        backend=compile_graph,
-        fullgraph=True,
-        dynamic=False,
-        isolate_recompiles=True,
-    )
     try:
         with torch.no_grad(), capture_layers():
-            compiled(*args, **kwargs)
+            # Dynamo limits how often it compiles one function, so each export gets its own cache.
+            torch.compile(
+                model, backend=compile_graph, fullgraph=True, dynamic=False, isolate_recompiles=True
+            )(*args, **kwargs)
     except Captured as captured:
         return captured.args[0], captured.args[1]
     raise Error("the model computes nothing with tensors, so there is nothing to export")

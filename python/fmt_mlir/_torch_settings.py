@@ -1,22 +1,21 @@
 """The settings of PyTorch that capturing needs. They hold only during a call."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
+from torch.distributions import Distribution
 
 from ._locks import make_lock
 from ._torch_undo import undoing
 
 
-class _FastPath:
-    """In inference, PyTorch's transformer layers are one op, which has no decomposition.
+class _Switch:
+    """All threads share it, so the last call that ends gives it back."""
 
-    All threads share the switch, so the last call that ends gives it back.
-    """
-
-    def __init__(self) -> None:
+    def __init__(self, read: Callable[[], bool], write: Callable[[bool], None]) -> None:
+        self._read, self._write = read, write
         self._calls: set[object] = set()
         self._was_enabled: bool | None = None
         self._lock = make_lock()
@@ -25,7 +24,7 @@ class _FastPath:
         with self._lock:
             self._calls.discard(call)
             if not self._calls and self._was_enabled is not None:
-                torch.backends.mha.set_fastpath_enabled(self._was_enabled)
+                self._write(self._was_enabled)
                 self._was_enabled = None
 
     @contextlib.contextmanager
@@ -35,12 +34,17 @@ class _FastPath:
             with self._lock:
                 self._calls.add(call)
                 if self._was_enabled is None:
-                    self._was_enabled = torch.backends.mha.get_fastpath_enabled()
-                torch.backends.mha.set_fastpath_enabled(False)
+                    self._was_enabled = self._read()
+                self._write(False)
             yield
 
 
-_fast_path = _FastPath()
+# In inference, PyTorch's transformer layers are one op, which has no decomposition.
+_fast_path = _Switch(
+    torch.backends.mha.get_fastpath_enabled, torch.backends.mha.set_fastpath_enabled
+)
+# A distribution's checks branch on values. The first torch.compile turns them off for good.
+_validation = _Switch(lambda: Distribution._validate_args, Distribution.set_default_validate_args)
 
 
 @contextlib.contextmanager
@@ -58,8 +62,15 @@ def configure(config: Any, **settings: Any) -> Iterator[None]:
 
 @contextlib.contextmanager
 def capture_layers(**dynamo: Any) -> Iterator[None]:
-    """Lets Dynamo capture recurrent and transformer layers, and gives it further settings."""
-    with configure(torch._dynamo.config, allow_rnn=True, **dynamo), _fast_path.turn_off():
+    """Lets Dynamo capture recurrent and transformer layers, and gives it further settings.
+
+    Call torch.compile inside, too.
+    """
+    with (
+        configure(torch._dynamo.config, allow_rnn=True, **dynamo),
+        _fast_path.turn_off(),
+        _validation.turn_off(),
+    ):
         yield
 
 

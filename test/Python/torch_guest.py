@@ -191,3 +191,15 @@ for each in signal.SIGUSR1, signal.SIGINT:
 """
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert ran.stdout.split() == ["SIGUSR1", "SIGINT"]
+
+
+@pytest.mark.parametrize("call", ["fm.emulate(f, dtype='f16')(x)", "fm.export(sys.argv[1], f, x)"])
+def test_distributions_still_check_their_arguments(call, tmp_path):
+    """Only the first torch.compile of a process turns the checks off."""
+    script = f"""
+import sys, pytest, torch, fmt_mlir as fm
+f, x = lambda x: torch.distributions.Normal(x, x).log_prob(x), torch.ones(2)
+{call}
+pytest.raises(ValueError, f, -x)
+"""
+    subprocess.run([sys.executable, "-c", script, tmp_path / "f.mlir"], check=True)
