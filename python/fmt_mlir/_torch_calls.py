@@ -18,7 +18,7 @@ from torch.optim.optimizer import _global_optimizer_pre_hooks as _step_hooks
 from torch.utils._pytree import tree_leaves
 from torch.utils.weak import WeakTensorKeyDictionary
 
-from ._capi import warn
+from ._capi import Error, warn
 from ._containers import list_tensors, replace_tensors
 from ._eager_ops import is_float
 from ._emulator import Emulator
@@ -55,6 +55,10 @@ def _copy_tensor(tensor: Any) -> Any:
     if isinstance(tensor, torch.nn.Parameter):
         return torch.nn.Parameter(copied, tensor.requires_grad)
     return copied.requires_grad_(tensor.requires_grad)
+
+
+def _read_bytes(tensor: Any) -> Any:
+    return tensor.detach().contiguous().view(-1).view(torch.uint8)
 
 
 def _get_results(value: Any) -> list[Any]:
@@ -96,6 +100,7 @@ class Caller:
         self._model: Model
         self._place, self._is_step, self._is_uncaptured = Place(), False, False
         self._blanks: list[weakref.ref[Any]] = []
+        self._copies: list[tuple[Any, Any]] = []
         self._reports: list[Report] | None = None
 
     def get_known(self) -> Known:
@@ -108,6 +113,18 @@ class Caller:
         blank = link(torch.empty_like(carrier, dtype=self.proxy), carrier, is_rounded)
         self._blanks.append(weakref.ref(blank))
         return blank
+
+    def forbid_writes(self, copy: Any) -> None:
+        if self._is_uncaptured:
+            self._copies.append((copy, _read_bytes(copy).clone()))
+
+    def _check_copies(self) -> None:
+        if not all(torch.equal(_read_bytes(copy), before) for copy, before in self._copies):
+            raise Error(
+                f"beside a graph break, a view of a {self.proxy} tensor as another dtype is a "
+                "copy, so a write to it cannot reach the tensor; compute new bits and view those "
+                "back, as in (x.view(torch.int16) & mask).view(x.dtype)"
+            )
 
     def record(self, report: Report) -> None:
         """A backward pass that runs after a call counts as a part of the last one."""
@@ -273,7 +290,7 @@ class Caller:
         return get_carrier(tensor)
 
     def _end_call(self) -> None:
-        self._reports, self._place = None, Place()
+        self._reports, self._place, self._copies = None, Place(), []
         self._is_step = self._is_uncaptured = False
         vars(self).pop("_model", None)
 
@@ -311,6 +328,7 @@ class Caller:
                     expected = self._run_as_written(function, args, kwargs)
             reports = self._reports = []
             result = self._run_cast(function, (args, kwargs))
+            self._check_copies()
         report = add_up(reports) if reports else Report._of_nothing()
         arrays = (array for each in _get_results(result) for array in to_arrays([each]))
         self._emulator.history.append(report._judge(arrays, expected))

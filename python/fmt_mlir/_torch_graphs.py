@@ -15,6 +15,7 @@ from torch._dynamo.eval_frame import reset_code
 from torch._dynamo.exc import BackendCompilerFailed, FailOnRecompileLimitHit, TorchDynamoException
 from torch._dynamo.utils import counters
 from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
+from torch.utils._pytree import tree_leaves
 
 from ._capi import warn
 from ._eager_ops import is_float
@@ -79,6 +80,9 @@ class Host(Protocol):
     def make_result(self, carrier: Any, is_rounded: bool) -> Any:
         """Gives the stand-in of a graph's result."""
 
+    def forbid_writes(self, copy: Any) -> None:
+        """Takes a result that in eager mode is a view of an argument."""
+
 
 def _warn_of_uncast_weights(examples: Sequence[Any], names: Names, known: Known) -> None:
     for index, value in enumerate(examples):
@@ -89,6 +93,44 @@ def _warn_of_uncast_weights(examples: Sequence[Any], names: Names, known: Known)
                 f"{value.dtype} without emulation; pass it, or its module, as an argument"
             )
             return
+
+
+def _copy_views_of_bits(module: fx.GraphModule, proxy: torch.dtype) -> list[int]:
+    """Copies the results that view a `proxy` argument as another type, and gives their places.
+
+    PyTorch would take such a view from the carrier, which has other bits.
+    """
+
+    def list_aliased(node: fx.Node) -> list[fx.Node]:
+        return [
+            each
+            for each in node.all_input_nodes
+            for own in tensors[node]
+            if any(torch._C._is_alias_of(own, other) for other in tensors[each])
+        ]
+
+    graph = module.graph
+    tensors = {
+        node: list(filter(torch.is_tensor, tree_leaves(node.meta.get("example_value"))))
+        for node in graph.nodes
+    }
+    given = {x for x in graph.nodes if x.op == "placeholder" and tensors[x]}
+    given = {node for node in given if tensors[node][0].dtype == proxy}
+    bits: set[fx.Node] = set()
+    for node in graph.nodes:
+        if sources := given.intersection(list_aliased(node)):
+            given.add(node)
+            if sources & bits or any(x.dtype.to_real() != proxy for x in tensors[node]):
+                bits.add(node)
+    end = graph.output_node()
+    places = [place for place, node in enumerate(end.args[0]) if node in bits]
+    for node in dict.fromkeys(end.args[0][place] for place in places):
+        with graph.inserting_before(end):
+            copy = graph.call_method("clone", (node,))
+        copy.meta = dict(node.meta)
+        end.replace_input_with(node, copy)
+    module.recompile()
+    return places
 
 
 class _Graph:
@@ -109,6 +151,7 @@ class _Graph:
         self._proxy = export.proxy
         values = [each.meta.get("example_value") for each in module.graph.output_node().args[0]]
         self._gives_proxy = [getattr(each, "dtype", None) == self._proxy for each in values]
+        self._copies = _copy_views_of_bits(module, self._proxy) if self._proxy else []
         self._mutated: list[int] = []
         # These describe the arguments of the last call.
         self._rounded: tuple[bool, ...] = ()
@@ -159,6 +202,8 @@ class _Graph:
         for index in self._mutated:
             if links[index]:
                 refresh(args[index])
+        for index in self._copies:
+            self._get_host().forbid_writes(results[index])
 
         def is_rounded(result: Any) -> bool:
             """PyTorch takes a view of an argument from the argument, and not from the program."""

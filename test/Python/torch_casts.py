@@ -76,6 +76,36 @@ def test_a_view_has_the_bits_of_the_emulated_dtype(dtype):
         assert ours.tolist() == real.tolist()
 
 
+@pytest.mark.parametrize("has_break", [False, True])
+def test_a_view_of_an_argument_as_another_type_is_a_result(has_break):
+    def function(x):
+        if has_break:
+            print(end="")
+        bits = x.view(torch.int16)
+        return [
+            *(bits, bits.T[1:], *bits.unbind(), bits.view(x.dtype), x[1], x[0, 0].view(bits.dtype)),
+            *(x.view(dtype=torch.uint8), x.view(torch.int32), x[1].view(torch.bfloat16)),
+            *(x.view(torch.float32), (x * 3).view(torch.int16)),
+        ]
+
+    x = torch.randn(2, 4)
+    for ours, real in zip(fm.emulate(function, dtype="f16")(x), function(x.half()), strict=True):
+        assert ours.tolist() == real.tolist()
+
+
+def test_a_write_to_the_bits_arrives_or_is_refused():
+    def function(x, has_break):
+        if has_break:
+            print(end="")
+        return x.view(torch.int16).bitwise_and_(0x7F00), x + 1
+
+    x, half = torch.randn(4), fm.emulate(function, dtype="f16")
+    for ours, real in zip(half(x.clone(), False), function(x.half(), False), strict=True):
+        assert ours.tolist() == real.tolist()
+    with pytest.raises(fm.Error, match="as another dtype is a copy"):
+        half(x, True)
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
