@@ -13,8 +13,12 @@ from typing import Any
 
 import torch
 from torch import fx
+from torch._dynamo.exc import TensorifyScalarRestartAnalysis
+from torch._dynamo.symbolic_convert import TensorifyState
 from torch.fx.experimental.proxy_tensor import get_proxy_mode
+from torch.fx.experimental.symbolic_shapes import guard_scalar
 from torch.nn import functional
+from torch.utils._sympy.symbol import SymT, symbol_is_type
 
 aten, prims = torch.ops.aten, torch.ops.prims
 
@@ -36,6 +40,12 @@ _ROUND_NUMBERS = (
     *(aten.eq, aten.ne, aten.lt, aten.le, aten.gt, aten.ge),
 )
 _PROMOTE = (*_ROUND_NUMBERS, aten.mul, aten.div, aten.atan2, aten.maximum, aten.minimum)
+# PyTorch would itself make a tensor of a symbolic float in these.
+_TAKE_FLOATS = (
+    *(aten.add.Tensor, aten.sub.Tensor, aten.mul.Tensor, aten.div.Tensor),
+    *(op.Scalar for op in (aten.eq, aten.ne, aten.lt, aten.le, aten.gt, aten.ge)),
+)
+_NUMBERS = (int, float, torch.SymInt, torch.SymFloat)
 _OVERLOADS = ("default", "Tensor", "Scalar", "Tensor_Tensor", "Tensor_Scalar")
 
 
@@ -83,9 +93,43 @@ class _Tracing(threading.local):
 _tracing = _Tracing()
 
 
+def _cast_operand(number: Any, dtype: torch.dtype, is_rounded: bool) -> Any:
+    """Takes a symbolic float, or a tensor that may be a number. `fmt_operand` is `is_rounded`."""
+    if isinstance(number, torch.SymFloat):
+        # PyTorch keeps a float variable in a product, but compiles a factory for each value.
+        number = torch.ones((), dtype=torch.float64) * number
+    operand = prims.convert_element_type(number, dtype)
+    next(reversed(get_proxy_mode().tracer.graph.nodes)).meta["fmt_operand"] = is_rounded
+    return operand
+
+
+def _take_float(op: Any, otherwise: Callable[..., Any] | None, *args: Any, **kwargs: Any) -> Any:
+    result = otherwise(*args, **kwargs) if otherwise else NotImplemented
+    if result is not NotImplemented or not any(isinstance(x, torch.SymFloat) for x in args):
+        return result
+    dtype = torch.result_type(*args)
+    is_spelled_out = op == aten.mul.Tensor and dtype == torch.float64 and not args[0].ndim
+    if is_spelled_out or dtype.is_complex:
+        return NotImplemented
+    operands = (
+        _cast_operand(each, dtype, False) if isinstance(each, torch.SymFloat) else each
+        for each in args
+    )
+    return op.overloadpacket(*operands, **kwargs)
+
+
+def take_floats(table: Mapping[Any, Callable[..., Any]]) -> dict[Any, Callable[..., Any]]:
+    """`table`, with decompositions that treat a float that varies as they treat a literal.
+
+    PyTorch's own rewrite comes later. It keeps the float too wide, and drops the op's keyword
+    arguments, its name and its line.
+    """
+    return {**table, **{x: functools.partial(_take_float, x, table.get(x)) for x in _TAKE_FLOATS}}
+
+
 def _promote(op: Any, left: Any, right: Any, is_narrow: Callable[[Any], bool]) -> tuple[Any, Any]:
     """Spells out the casts by which eager mode brings two operands to a narrow type."""
-    if not all(isinstance(each, torch.Tensor | int | float) for each in (left, right)):
+    if not all(isinstance(each, (torch.Tensor, *_NUMBERS)) for each in (left, right)):
         return left, right
     dtype, packet = torch.result_type(left, right), op.overloadpacket
     if not dtype.is_floating_point or not is_narrow(dtype):
@@ -93,11 +137,24 @@ def _promote(op: Any, left: Any, right: Any, is_narrow: Callable[[Any], bool]) -
 
     def cast(value: Any) -> Any:
         if isinstance(value, torch.Tensor):
+            if (
+                packet in _ROUND_NUMBERS
+                and not value.ndim
+                and value.dtype == torch.float64 != dtype
+            ):
+                return _cast_operand(value, dtype, True)
             return value if value.dtype == torch.bool else value.to(dtype)
-        is_exact = value in (0, 1, -1) or (packet == aten.pow and value * 2 in range(-4, 7))
-        if is_exact or packet not in _ROUND_NUMBERS:
+        if packet not in _ROUND_NUMBERS:
             return value
-        return torch.full((), value, dtype=dtype)
+        if packet == aten.pow:
+            # Some exponents have kernels of their own.
+            value = guard_scalar(value)
+        if isinstance(value, torch.SymFloat):
+            return _cast_operand(value, dtype, True)
+        is_exact = not isinstance(value, torch.SymInt) and (
+            value in (0, 1, -1) or (packet == aten.pow and value * 2 in range(-4, 7))
+        )
+        return value if is_exact else torch.full((), value, dtype=dtype)
 
     stays_wide = packet in (aten.mul, aten.div) and getattr(right, "ndim", 0) == 0
     return cast(left), right if stays_wide else cast(right)
@@ -181,7 +238,10 @@ def mark_stored(graph: fx.Graph) -> None:
 
 
 def _unmark_numbers(graph: fx.Graph) -> None:
-    """Dynamo makes tensors of some numbers. Placeholders that are such have `fmt_number`."""
+    """Dynamo makes tensors of some numbers. Placeholders that are such have `fmt_number`.
+
+    Once an op has taken a number as its operand, that counts as a literal.
+    """
     numbers: set[fx.Node] = set()
     tensors: set[fx.Node] = set()
     for node in graph.nodes:
@@ -192,6 +252,8 @@ def _unmark_numbers(graph: fx.Graph) -> None:
             continue
         elif node.op == "placeholder" or getattr(value, "ndim", 1) or tensors.intersection(inputs):
             tensors.add(node)
+        elif "fmt_operand" in node.meta:
+            node.meta["fmt_stored"] &= node.meta["fmt_operand"]
         elif numbers.intersection(inputs) or (inputs and not node.meta.get("stack_trace")):
             numbers.add(node)
     for node in reversed(graph.nodes):
@@ -201,10 +263,33 @@ def _unmark_numbers(graph: fx.Graph) -> None:
         node.meta["fmt_stored"] = False
 
 
+def _get_example(value: Any) -> Any:
+    return value.meta.get("example_value") if isinstance(value, fx.Node) else value
+
+
+def specialize_divided_floats(graph: fx.Graph) -> None:
+    """Has Dynamo trace again, with literals for the floats in a `%` or a `//` of Python's.
+
+    Of symbolic ones, PyTorch fails on the first, and takes 1 // 0.1 for 10.
+    """
+    names = {
+        str(symbol)
+        for node in graph.nodes
+        if node.target in (operator.mod, operator.floordiv)
+        and isinstance(value := _get_example(node), torch.SymFloat)
+        for symbol in value.node._expr.free_symbols
+        if symbol_is_type(symbol, SymT.FLOAT) and not TensorifyState.should_specialize(str(symbol))
+    }
+    for name in names:
+        TensorifyState.specialize(name)
+    if names:
+        raise TensorifyScalarRestartAnalysis
+
+
 def keep_literals_wide(graph: fx.Graph, proxy: torch.dtype) -> None:
     """Rewrites the calls in Dynamo's graph that would put a number in a real `proxy` tensor."""
     for node in graph.nodes:
-        if node.target is operator.setitem and isinstance(node.args[2], int | float):
+        if node.target is operator.setitem and isinstance(_get_example(node.args[2]), _NUMBERS):
             target = node.args[0].meta.get("example_value")
             if getattr(target, "dtype", None) == proxy:
                 with graph.inserting_before(node):

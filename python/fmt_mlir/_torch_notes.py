@@ -1,5 +1,6 @@
-"""Warnings about what a model does with dtypes, which only Dynamo's graph shows."""
+"""Warnings about what a model does with dtypes and numbers, which only Dynamo's graph shows."""
 
+import json
 import linecache
 import re
 from collections.abc import Iterable
@@ -70,7 +71,37 @@ def _note_first(nodes: Iterable[fx.Node], message: str) -> list[str]:
     return []
 
 
-def find_notes(graph: fx.Graph, engine: Engine) -> list[str]:
+def _computes_from_varying_float(node: fx.Node) -> bool:
+    return isinstance(node.meta.get("example_value"), torch.SymFloat) and any(
+        each.target == "item"
+        and getattr(each.args[0].meta.get("grapharg"), "pass_arg_as_tensor", 0)
+        for each in node.all_input_nodes
+    )
+
+
+def _rounds_scalar_steps(engine: Engine) -> bool:
+    document = json.loads(engine.policy.text)["document"]
+    return any(
+        rule.get("compute") or document.get("granularity") == "primitive"
+        for rule in document["rules"]
+        if rule.get("match", {}).get("op") not in ("contraction", ["contraction"])
+    )
+
+
+def _note_numbers(graph: fx.Graph, engine: Engine) -> list[str]:
+    return _note_first(
+        (
+            x
+            for x in graph.nodes
+            if _computes_from_varying_float(x) and _rounds_scalar_steps(engine)
+        ),
+        "Python computes here with a float that changes between calls, so Dynamo has made that a "
+        "part of the graph, where a rule for each step may round it; to keep it exact, set "
+        "torch._dynamo.config.specialize_float = True, which compiles for each value",
+    )
+
+
+def _note_dtypes(graph: fx.Graph, engine: Engine) -> list[str]:
     port, largest = engine.port, torch.finfo(torch.float16).max
     if port and port.via == "float16":
         if not engine.policy.keeps and (port.format.limits["max"] or 0) <= largest:
@@ -87,3 +118,7 @@ def find_notes(graph: fx.Graph, engine: Engine) -> list[str]:
         "the model casts to float32 here, but format= rounds what follows too; for what the real "
         "dtype would do, use fm.emulate(model, dtype=...)",
     )
+
+
+def find_notes(graph: fx.Graph, engine: Engine) -> list[str]:
+    return _note_dtypes(graph, engine) + _note_numbers(graph, engine)

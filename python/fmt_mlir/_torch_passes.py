@@ -157,6 +157,9 @@ class Pass:
 def _annotate(graph: fx.Graph, names: Names, export: Export) -> None:
     """Notes what only the whole graph shows, before it is split."""
     for node in graph.nodes:
+        # PyTorch adds this for a quotient of Python floats, once it has decomposed the graph.
+        if node.target == torch.ops.aten.true_divide.Tensor:
+            node.target = torch.ops.aten.div.Tensor
         descriptor = node.meta.get("desc") if node.op == "placeholder" else None
         if isinstance(descriptor, descriptors.TangentAOTInput):
             # A gradient belongs to the op that it enters.
@@ -207,7 +210,8 @@ def split(
     def is_narrow(dtype: torch.dtype) -> bool:
         return export.rounds_all_types or dtype in export.carriers
 
-    decompositions = get_decompositions()
+    _eager_ops.specialize_divided_floats(module.graph)
+    decompositions = _eager_ops.take_floats(get_decompositions())
     if export.has_edges:
         decompositions = _eager_ops.track_ops(decompositions, is_narrow)
     if export.proxy:
