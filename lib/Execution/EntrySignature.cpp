@@ -4,7 +4,6 @@
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "fmt-mlir/Dialect/Names.h"
 #include "fmt-mlir/Transforms/Passes.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
@@ -20,11 +19,18 @@ static std::optional<DType> getDType(Type type) {
   return parseDType(name);
 }
 
-static LogicalResult setType(Port &port, Type type, TypeAttr proxy,
+/// `attributes` are those of the argument or result, and may be null.
+static LogicalResult setType(Port &port, Type type, DictionaryAttr attributes,
                              Location loc, StringRef kind) {
   auto tensor = dyn_cast<RankedTensorType>(type);
-  std::optional<DType> dtype =
-      getDType(tensor ? tensor.getElementType() : type);
+  Type element = tensor ? tensor.getElementType() : type;
+  // Importing makes integers signless, but the user's data keeps its type.
+  if (attributes && attributes.contains(kUnsignedAttrName) &&
+      element.isSignlessInteger())
+    element =
+        IntegerType::get(type.getContext(), element.getIntOrFloatBitWidth(),
+                         IntegerType::Unsigned);
+  std::optional<DType> dtype = getDType(element);
   if (!dtype)
     return emitError(loc)
            << kind << " '" << port.name << "' of the entry function has type "
@@ -35,12 +41,10 @@ static LogicalResult setType(Port &port, Type type, TypeAttr proxy,
     return emitError(loc) << kind << " '" << port.name << "' has "
                           << tensor.getRank()
                           << " dimensions, and the limit is " << kMaxRank;
-  // Importing makes integers signless, but the user's data keeps its type.
-  if (!getInfo(port.dtype).isUnsigned() ||
-      !getElementTypeOrSelf(type).isInteger(8 * getInfo(port.dtype).bytes))
-    port.dtype = *dtype;
+  port.dtype = *dtype;
   port.shape.assign(tensor ? tensor.getShape() : ArrayRef<int64_t>());
-  if (proxy)
+  if (auto proxy =
+          attributes ? attributes.getAs<TypeAttr>(kProxyAttrName) : nullptr)
     port.proxy = getDType(proxy.getValue());
   return success();
 }
@@ -68,16 +72,13 @@ static Value getReturned(func::FuncOp entry, unsigned index) {
 LogicalResult fmt::readTypes(func::FuncOp entry, Signature &signature) {
   for (auto [index, port, type] :
        llvm::enumerate(signature.arguments, entry.getArgumentTypes()))
-    if (failed(setType(port, type,
-                       entry.getArgAttrOfType<TypeAttr>(index, kProxyAttrName),
+    if (failed(setType(port, type, entry.getArgAttrDict(index),
                        findLine(entry, entry.getArgument(index)), "argument")))
       return failure();
   for (auto [index, port, type] :
        llvm::enumerate(signature.results, entry.getResultTypes()))
-    if (failed(
-            setType(port, type,
-                    entry.getResultAttrOfType<TypeAttr>(index, kProxyAttrName),
-                    findLine(entry, getReturned(entry, index)), "result")))
+    if (failed(setType(port, type, entry.getResultAttrDict(index),
+                       findLine(entry, getReturned(entry, index)), "result")))
       return failure();
   return success();
 }

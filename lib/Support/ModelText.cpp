@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir::fmt;
 using namespace llvm;
@@ -86,6 +87,13 @@ Expected<StringRef> mlir::fmt::checkModelText(StringRef contents,
   constexpr StringLiteral kBytecodeMagic = "ML\xEFR";
   if (contents.starts_with(kBytecodeMagic))
     return contents;
+  if (is_contained({".safetensors", ".npy", ".npz"},
+                   sys::path::extension(name)) &&
+      contents.contains('\0'))
+    return createFileError(
+        name,
+        createStringError("this file holds tensors, which go after --input; "
+                          "the model is the .mlir file that fm.export writes"));
   if (hasUTF16ByteOrderMark({contents.data(), contents.size()}))
     return createFileError(
         name, createStringError("the file is UTF-16; save it as UTF-8"));

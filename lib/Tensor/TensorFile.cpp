@@ -32,6 +32,9 @@ static Expected<std::vector<TensorFile::Entry>> indexFile(StringRef bytes,
     return indexNpz(bytes);
   if (bytes.empty())
     return createStringError("the file is empty");
+  if (bytes.starts_with("version https://git-lfs"))
+    return createStringError("this is only a pointer of Git LFS; download the "
+                             "file with `git lfs pull`");
   return createStringError("this is not a .npy, .npz or .safetensors file; "
                            "numpy.save and numpy.savez write the first two");
 }
@@ -39,6 +42,11 @@ static Expected<std::vector<TensorFile::Entry>> indexFile(StringRef bytes,
 static Expected<TensorFile> openPath(StringRef path, bool isShard) {
   if (Error error = checkInput(path))
     return error;
+  if (sys::fs::is_directory(path))
+    return createFileError(
+        path,
+        createStringError("that is a folder; name a file in it, such as "
+                          "model.safetensors or model.safetensors.index.json"));
   auto contents = MemoryBuffer::getFile(path, /*IsText=*/false,
                                         /*RequiresNullTerminator=*/false);
   if (!contents)

@@ -70,6 +70,10 @@ for shard in set(places.values()):
 listing = Path("shards/model.safetensors.index.json")
 listing.write_text(json.dumps({"metadata": {}, "weight_map": places}, indent=2))
 check(results(model, "--input", listing))
+fails(model, "--input", "shards", saying=["is a folder", "index.json"])
+fails("shards/0.safetensors", saying=["holds tensors", "--input"])
+Path("shards/1.safetensors").write_text("version https://git-lfs.github.com/spec/v1\n")
+fails(model, "--input", listing, saying=["shards/1.safetensors", "Git LFS"])
 Path("shards/1.safetensors").unlink()
 fails(model, "--input", listing, saying=["shards/1.safetensors"])
 

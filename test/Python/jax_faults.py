@@ -111,6 +111,15 @@ def test_debug_print(ordered, options, tmp_path):
     assert [each.tolist() for each in fm.emulate(tmp_path / "m.mlir")(x).values()] == [[5, 304]]
 
 
+@pytest.mark.parametrize("dtype", ["u1", "u2", "u4"])
+@pytest.mark.parametrize("options", [{}, {"format": "f16"}])
+def test_a_file_keeps_its_unsigned_types(dtype, options, tmp_path):
+    x = np.array([0, 1], dtype)
+    fm.export(tmp_path / "m.mlir", lambda x: ~(x * 1.5).astype(x.dtype), x)
+    [result] = fm.emulate(tmp_path / "m.mlir", **options)(x).values()
+    np.testing.assert_array_equal(result, ~x, strict=True)
+
+
 def make_cumsum(rng):
     return lambda x: jnp.cumsum(x), [rng.normal(size=1000).astype("f4")]
 
