@@ -69,8 +69,8 @@ void Heap::free(void *memory) {
 }
 
 void Heap::freeSince(int64_t mark, std::span<void *const> kept) {
-  for (size_t index = blocks.size();
-       index-- > 0 && blocks[index].number >= mark;)
-    if (std::ranges::find(kept, blocks[index].memory.data) == kept.end())
-      release(index);
+  for (size_t end = blocks.size(); end > 0 && blocks[end - 1].number >= mark;
+       --end)
+    if (std::ranges::find(kept, blocks[end - 1].memory.data) == kept.end())
+      release(end - 1);
 }

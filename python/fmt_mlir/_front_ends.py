@@ -4,8 +4,8 @@ import functools
 import importlib.util
 import json
 import os
-import time
 import sys
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack, overload

@@ -48,8 +48,10 @@ def _compute_in(op: Any, operand_element: Any, result_element: Any) -> None:
 
 
 def _repair_product(op: Any) -> None:
-    """The pass casts each operand to the result's type as if it were signed, and then adds there."""
+    """The pass casts each operand to the result's type as if it were signed, and adds there."""
     result, operands = _get_element(op.result), [_get_element(each) for each in op.operands]
+    if any(isinstance(each, ir.ComplexType) for each in (result, *operands)):
+        return
     floats = [each for each in operands if _is_float(each)]
     if not floats and not _is_float(result):
         # A sum of booleans must not wrap around.

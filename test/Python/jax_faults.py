@@ -85,6 +85,7 @@ def test_unsigned_products_in_a_file_exported_by_hand(tmp_path):
         (lambda x: jax.pure_callback(np.sin, x, x), "callback that returns values"),
         (lambda x: x.astype("int4") + 1, "integers of 1, 8"),
         (lambda x: lax.complex(x, x), "builtin floats"),
+        (lambda x: (lax.complex(x, x) @ lax.complex(x, x)).real, "complex"),
     ],
 )
 def test_refusals(function, cause):

@@ -1,3 +1,5 @@
+# A list of names is shorter as text.
+# ruff: noqa: SIM905
 """Calls of each `lax` primitive. A case takes the `Values` of a dtype, and gives a function and its
 arguments. JAX itself decides whether the primitive takes that dtype.
 """

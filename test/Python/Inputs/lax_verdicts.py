@@ -1,3 +1,5 @@
+# A list of names is shorter as text.
+# ruff: noqa: SIM905
 """What is expected of the `lax` primitives, where that is not XLA's bits."""
 
 import jax.numpy as jnp
