@@ -61,7 +61,11 @@ def _repair_product(op: Any) -> None:
         element = result if isinstance(result, ir.F64Type) else ir.F32Type.get()
     elif not _is_float(result) or any(e != result and e.width >= result.width for e in floats):
         element = max(floats, key=lambda each: each.width)
-    elif any(not _is_float(each) and (each.is_unsigned or each.width == 1) for each in operands):
+    elif any(
+        not _is_float(each) and (each.is_unsigned or each.width == 1 or result.width < 32)
+        for each in operands
+    ):
+        # A narrow type rounds the integers, though their sum is wider.
         element = result
     else:
         return

@@ -48,7 +48,9 @@ class Values:
             return np.array([False, True])
         if is_float(self.dtype):
             info = jnp.finfo(self.dtype)
-            tiny = max(float(info.tiny), 2.0**-126) if info.bits == 8 else info.tiny
+            # It computes floats of 8 bits in f16 if it can, and else in f32.
+            least = 2.0**-14 if info.nmant else 2.0**-126
+            tiny = max(float(info.tiny), least) if info.bits == 8 else info.tiny
             sizes = 0, 0.25, 0.5, 1, 1.5, 2, 2.5, 3, 7, 100, tiny, info.max, np.inf, np.nan
             return self.cast([each for size in map(float, sizes) for each in (size, -size)])
         info = jnp.iinfo(self.dtype)

@@ -32,7 +32,7 @@ _WITHOUT_ZERO = {
 }
 _WITHOUT_INFINITY = {"acos", "acosh", "asin", "atanh", "convert_element_type", "dot_general"}
 # With so few digits, hardly a sum is exact, and XLA adds these in another order.
-_UNORDERED = {"cumprod", "cumsum", "reduce_window_sum"}
+_UNORDERED = {"cumprod", "cumsum", "reduce_sum", "reduce_window_sum"}
 
 
 def differs_in_xla(name, dtype):
@@ -42,6 +42,12 @@ def differs_in_xla(name, dtype):
         return True
     if name == "sort" and dtype.name.endswith("fnuz"):
         # It puts their NaN first.
+        return True
+    if name == "sqrt" and dtype == jnp.float8_e3m4:
+        # It rounds to f16 first.
+        return True
+    if name == "sort" and count_bits(dtype) == 2:
+        # It corrupts its heap.
         return True
     if jnp.issubdtype(dtype, jnp.floating):
         return count_bits(dtype) <= 8 and name in _UNORDERED
