@@ -18,18 +18,18 @@ bool capi::respond(FmtBytes *answer, function_ref<Error(raw_ostream &)> body) {
     answer->data = static_cast<char *>(safe_calloc(text.size() + 1, 1));
     answer->size = text.size();
     llvm::copy(text, answer->data);
-    return Error::success();
   };
   Error error = catchFatalErrors([&]() -> Error {
     std::string text;
     raw_string_ostream os(text);
     if (Error error = body(os))
       return error;
-    return give(text);
+    give(text);
+    return Error::success();
   });
   if (!error)
     return true;
-  cantFail(give(makeLinesPrintable(toString(std::move(error)))));
+  give(makeLinesPrintable(toString(std::move(error))));
   return false;
 }
 
