@@ -14,6 +14,7 @@ from torch_mlir import ir
 
 from . import _ir
 from ._ir import apply, compare, constant, map_elements, resize, select
+from ._walk import find_ops
 
 # The squares of numbers between its inverse and itself are normal in f64.
 _SAFE = 2.0**500
@@ -153,7 +154,7 @@ def _cast(tensor: Any, wanted: Any) -> Any:
 
 def hide_ops(module: Any) -> bool:
     """Call it before torch-mlir's passes. It tells whether there were any such ops."""
-    ops = _ir.find_ops(module, "torch.operator", *(f"torch.{name}" for name in _BUILDERS))
+    ops = find_ops(module, "torch.operator", *(f"torch.{name}" for name in _BUILDERS))
     for number, op in enumerate(ops):
         name = op.attributes["name"].value if op.name == "torch.operator" else op.name
         if (name := name.removeprefix("torch.")) not in _BUILDERS:
@@ -173,13 +174,13 @@ def hide_ops(module: Any) -> bool:
             result = _ir.convert("func.call", op.result.type, *tensors, callee=callee)
         op.result.replace_all_uses_with(result)
         op.erase()
-    return bool(_ir.find_ops(module, "func.call"))
+    return bool(find_ops(module, "func.call"))
 
 
 def copy_without_ops(module: Any) -> Any:
     """A copy in which each hidden op gives a blank tensor."""
     copy = module.operation.clone(ip=False)
-    for call in _ir.find_ops(copy, "func.call"):
+    for call in find_ops(copy, "func.call"):
         with ir.InsertionPoint(call), call.location:
             wanted = call.result.type
             blank = _cast(_ir.make_empty(call.operands[0], wanted.element_type), wanted)
@@ -190,7 +191,7 @@ def copy_without_ops(module: Any) -> Any:
 
 def build_ops(module: Any) -> None:
     """Call it after them."""
-    for call in _ir.find_ops(module, "func.call"):
+    for call in find_ops(module, "func.call"):
         build, wanted = (
             _BUILDERS[call.attributes["callee"].value.partition("$")[0]],
             call.result.type,
@@ -199,6 +200,6 @@ def build_ops(module: Any) -> None:
             result = _cast(build(wanted.element_type, *call.operands), wanted)
         call.result.replace_all_uses_with(result)
         call.erase()
-    for function in _ir.find_ops(module, "func.func"):
+    for function in find_ops(module, "func.func"):
         if not function.regions[0].blocks:
             function.erase()

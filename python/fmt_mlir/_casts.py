@@ -12,7 +12,8 @@ import torch
 from torch._subclasses.fake_tensor import unset_fake_temporarily
 from torch_mlir import ir
 
-from ._ir import apply, compare, constant, convert, find_ops, get_integer_type, select
+from ._ir import apply, compare, constant, convert, get_integer_type, select
+from ._walk import find_ops
 
 _LARGEST_E4M3FN = 0x7E
 

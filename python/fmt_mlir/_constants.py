@@ -8,7 +8,8 @@ from typing import Any
 
 from torch_mlir import ir
 
-from ._ir import constant, convert, find_ops
+from ._ir import constant, convert
+from ._walk import find_ops
 
 
 def _get_source(value: Any, name: str) -> Any:

@@ -12,7 +12,7 @@ from torch import fx
 from torch_mlir import ir
 
 from ._eager_ops import is_cast, is_move
-from ._ir import find_ops
+from ._walk import find_ops
 
 _TYPES = {torch.float16: "f16", torch.bfloat16: "bf16", torch.float32: "f32", torch.float64: "f64"}
 

@@ -1,4 +1,4 @@
-"""Builds and finds ops in torch-mlir's output. Its Python package has no classes for them."""
+"""Builds ops in torch-mlir's output. Its Python package has no classes for them."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,18 +7,6 @@ from torch_mlir import ir
 
 _FLOAT_PREDICATES = {"oeq": 1, "ogt": 2, "olt": 4, "ord": 7, "uge": 10, "uno": 14}
 _INTEGER_PREDICATES = {"eq": 0, "slt": 2}
-
-
-def find_ops(module: Any, *names: str) -> list[Any]:
-    """MLIR's own walk would turn a KeyboardInterrupt into a RuntimeError."""
-    found = []
-    for region in module.operation.regions:
-        for block in region.blocks:
-            for view in block.operations:
-                found += find_ops(op := view.operation, *names)
-                if op.name in names:
-                    found.append(op)
-    return found
 
 
 def get_integer_type(width: int) -> Any:

@@ -8,7 +8,8 @@ from typing import Any
 
 from torch_mlir import ir
 
-from ._ir import apply, convert, find_ops, get_integer_type
+from ._ir import apply, convert, get_integer_type
+from ._walk import find_ops
 
 # The predicates of arith.cmpf. Adding _OR_UNORDERED gives the one that a NaN satisfies.
 _GT, _GE, _LT, _LE, _ORDERED, _UNORDERED = 2, 3, 4, 5, 7, 14

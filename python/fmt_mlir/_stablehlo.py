@@ -11,6 +11,8 @@ from typing import Any
 from jaxlib.mlir import ir, passmanager
 from jaxlib.mlir.dialects import stablehlo
 
+from ._walk import find_ops
+
 stablehlo.register_stablehlo_passes()
 
 
@@ -164,15 +166,7 @@ _AFTER: dict[str, Callable[[Any], None]] = {
 
 
 def _apply(repairs: dict[str, Callable[[Any], None]], module: Any) -> None:
-    found = []
-
-    def collect(op: Any) -> Any:
-        if op.name in repairs:
-            found.append(op)
-        return ir.WalkResult.ADVANCE
-
-    module.walk(collect)
-    for op in found:
+    for op in find_ops(module, *repairs):
         with ir.InsertionPoint(op), op.location:
             repairs[op.name](op)
 
