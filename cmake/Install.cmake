@@ -7,6 +7,11 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/FmtMlir)
 set(tools fmt-opt fmt-run fmt-lab)
 get_property(libraries GLOBAL PROPERTY FMT_LIBRARIES)
 
+# One name for all that it takes to compile, run and grade a model.
+add_library(FmtExecution INTERFACE)
+target_link_libraries(FmtExecution INTERFACE FmtComparison FmtFlags FmtValidation)
+list(APPEND libraries FmtExecution)
+
 foreach(library IN LISTS libraries ITEMS FmtCAPI FmtPlugin)
   string(REGEX REPLACE "^Fmt" "" name ${library})
   set_target_properties(${library} PROPERTIES EXPORT_NAME ${name})
@@ -26,8 +31,15 @@ install(EXPORT FmtMlirRuntime NAMESPACE FmtMlir:: DESTINATION ${package_dir})
 install(EXPORT FmtMlirCompiler NAMESPACE FmtMlir:: DESTINATION ${package_dir})
 
 # Programs may include these headers from Execution or Transforms, too.
-foreach(header Support/DiagnosticError.h Support/ModelText.h Support/OutputFile.h
-    Support/Tool.h Tensor/DType.h Tensor/Tensor.h Tensor/TensorFile.h)
+foreach(header
+    Artifact/CHeader.h Artifact/CompiledProgram.h Artifact/Signature.h
+    Comparison/Compare.h
+    Driver/Model.h Driver/Program.h Driver/Rounder.h
+    Flags/ModelFlags.h
+    Jit/Jit.h Jit/ObjectCode.h
+    Support/DiagnosticError.h Support/ModelText.h Support/OutputFile.h Support/Tool.h
+    Tensor/DType.h Tensor/Tensor.h Tensor/TensorFile.h
+    Validation/Oracle.h Validation/Validate.h)
   cmake_path(GET header FILENAME name)
   file(CONFIGURE OUTPUT include/fmt-mlir/Execution/${name}
     CONTENT "#include \"fmt-mlir/${header}\"\n")

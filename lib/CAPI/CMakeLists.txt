@@ -5,5 +5,5 @@ add_library(FmtCAPI SHARED
   Reports.cpp
   Support.cpp
   Tensors.cpp)
-target_link_libraries(FmtCAPI PRIVATE FmtExecution)
+target_link_libraries(FmtCAPI PRIVATE FmtValidation)
 target_link_options(FmtCAPI PRIVATE LINKER:--no-undefined)

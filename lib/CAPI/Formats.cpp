@@ -1,8 +1,8 @@
 //===- Formats.cpp - The C interface of formats ---------------------------===//
 
 #include "Support.h"
-#include "fmt-mlir/Execution/Validate.h"
 #include "fmt-mlir/Format/Reference.h"
+#include "fmt-mlir/Validation/Validate.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/Support/FormatVariadic.h"
 

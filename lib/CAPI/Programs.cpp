@@ -1,7 +1,7 @@
 //===- Programs.cpp - The C interface of compiled programs ----------------===//
 
 #include "Support.h"
-#include "fmt-mlir/Execution/Rounder.h"
+#include "fmt-mlir/Driver/Rounder.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

@@ -15,4 +15,4 @@ add_fmt_library(FmtLab
   ValuesWorkload.cpp
   Workload.cpp
 
-  LINK FmtExecution)
+  LINK FmtComparison FmtValidation)

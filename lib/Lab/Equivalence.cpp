@@ -1,9 +1,9 @@
 //===- Equivalence.cpp - A higher bias beside a loss scale ----------------===//
 
 #include "FindingWriter.h"
-#include "fmt-mlir/Execution/Compare.h"
-#include "fmt-mlir/Execution/Validate.h"
+#include "fmt-mlir/Comparison/Compare.h"
 #include "fmt-mlir/Report/Progress.h"
+#include "fmt-mlir/Validation/Validate.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cmath>
 

@@ -1,8 +1,8 @@
 //===- ModelWorkload.cpp - Trying formats on a model ----------------------===//
 
-#include "fmt-mlir/Execution/Compare.h"
-#include "fmt-mlir/Execution/Validate.h"
+#include "fmt-mlir/Comparison/Compare.h"
 #include "fmt-mlir/Lab/Workload.h"
+#include "fmt-mlir/Validation/Validate.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/GlobPattern.h"

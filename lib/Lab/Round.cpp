@@ -1,9 +1,9 @@
 //===- Round.cpp - What single values become ------------------------------===//
 
 #include "FindingWriter.h"
-#include "fmt-mlir/Execution/Validate.h"
 #include "fmt-mlir/Format/Reference.h"
 #include "fmt-mlir/Format/TestValues.h"
+#include "fmt-mlir/Validation/Validate.h"
 #include "llvm/ADT/APFloat.h"
 #include <cmath>
 

@@ -1,7 +1,7 @@
 //===- Sensitivity.cpp - How much rests on each guess ---------------------===//
 
 #include "FindingWriter.h"
-#include "fmt-mlir/Execution/Compare.h"
+#include "fmt-mlir/Comparison/Compare.h"
 #include "fmt-mlir/Report/Progress.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,7 +1,7 @@
 //===- Show.cpp - A format's layout, limits and codes ---------------------===//
 
 #include "FindingWriter.h"
-#include "fmt-mlir/Execution/Validate.h"
+#include "fmt-mlir/Validation/Validate.h"
 #include "llvm/ADT/Sequence.h"
 #include <cmath>
 

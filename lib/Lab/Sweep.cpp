@@ -1,7 +1,7 @@
 //===- Sweep.cpp - Losses as parameters vary ------------------------------===//
 
 #include "FindingWriter.h"
-#include "fmt-mlir/Execution/Compare.h"
+#include "fmt-mlir/Comparison/Compare.h"
 #include "fmt-mlir/Report/Histogram.h"
 #include "fmt-mlir/Report/Html.h"
 #include "fmt-mlir/Report/Progress.h"

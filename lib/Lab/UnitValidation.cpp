@@ -1,8 +1,8 @@
 //===- UnitValidation.cpp - A matrix unit beside a device's recordings ----===//
 
 #include "FindingWriter.h"
-#include "fmt-mlir/Execution/Validate.h"
 #include "fmt-mlir/Tensor/TensorFile.h"
+#include "fmt-mlir/Validation/Validate.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir::fmt;

@@ -1,11 +1,11 @@
 //===- Validation.cpp - A format beside independent implementations -------===//
 
 #include "FindingWriter.h"
-#include "fmt-mlir/Execution/Oracle.h"
-#include "fmt-mlir/Execution/Validate.h"
 #include "fmt-mlir/Report/Progress.h"
 #include "fmt-mlir/Runtime/Interrupt.h"
 #include "fmt-mlir/Runtime/Resources.h"
+#include "fmt-mlir/Validation/Oracle.h"
+#include "fmt-mlir/Validation/Validate.h"
 #include "llvm/ADT/bit.h"
 #include <cmath>
 #include <thread>

@@ -1,8 +1,8 @@
 //===- ValuesWorkload.cpp - Trying formats on tensors ---------------------===//
 
-#include "fmt-mlir/Execution/Rounder.h"
-#include "fmt-mlir/Execution/Validate.h"
+#include "fmt-mlir/Driver/Rounder.h"
 #include "fmt-mlir/Lab/Workload.h"
+#include "fmt-mlir/Validation/Validate.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 

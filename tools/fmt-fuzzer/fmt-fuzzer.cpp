@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "fmt-mlir/Execution/CompiledProgram.h"
+#include "fmt-mlir/Artifact/CompiledProgram.h"
 #include "fmt-mlir/Policy/PolicyJSON.h"
 
 #include "llvm/Support/EndianStream.h"

@@ -1,1 +1,1 @@
-add_fmt_tool(fmt-lab fmt-lab.cpp LINK FmtLab)
+add_fmt_tool(fmt-lab fmt-lab.cpp LINK FmtFlags FmtLab)

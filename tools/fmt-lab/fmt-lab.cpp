@@ -1,6 +1,6 @@
 //===- fmt-lab.cpp - Inspects, grades and identifies formats --------------===//
 
-#include "fmt-mlir/Execution/ModelFlags.h"
+#include "fmt-mlir/Flags/ModelFlags.h"
 #include "fmt-mlir/Lab/Lab.h"
 #include "fmt-mlir/Support/OutputFile.h"
 #include "fmt-mlir/Support/Tool.h"

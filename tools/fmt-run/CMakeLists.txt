@@ -1,1 +1,1 @@
-add_fmt_tool(fmt-run fmt-run.cpp LINK FmtExecution)
+add_fmt_tool(fmt-run fmt-run.cpp LINK FmtComparison FmtFlags FmtValidation)

@@ -1,14 +1,14 @@
 //===- fmt-run.cpp - Runs a model in emulated float formats ---------------===//
 
-#include "fmt-mlir/Execution/CHeader.h"
-#include "fmt-mlir/Execution/Compare.h"
-#include "fmt-mlir/Execution/ModelFlags.h"
-#include "fmt-mlir/Execution/Validate.h"
+#include "fmt-mlir/Artifact/CHeader.h"
+#include "fmt-mlir/Comparison/Compare.h"
+#include "fmt-mlir/Flags/ModelFlags.h"
 #include "fmt-mlir/Report/Html.h"
 #include "fmt-mlir/Report/Progress.h"
 #include "fmt-mlir/Report/Table.h"
 #include "fmt-mlir/Support/OutputFile.h"
 #include "fmt-mlir/Support/Tool.h"
+#include "fmt-mlir/Validation/Validate.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Timer.h"

@@ -6,4 +6,4 @@ add_fmt_unittest(ExecutionTests
   TensorTest.cpp
   ValidateTest.cpp
 
-  LINK FmtExecution FmtTestSupport)
+  LINK FmtValidation FmtTestSupport)

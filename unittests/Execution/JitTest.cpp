@@ -1,6 +1,6 @@
 //===- JitTest.cpp - Tests of compiling and linking LLVM IR ---------------===//
 
-#include "fmt-mlir/Execution/Jit.h"
+#include "fmt-mlir/Jit/Jit.h"
 #include "Support/Testing.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/LLVMContext.h"

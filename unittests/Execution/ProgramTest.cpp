@@ -1,6 +1,6 @@
 //===- ProgramTest.cpp - Tests of running models from C++ -----------------===//
 
-#include "fmt-mlir/Execution/Program.h"
+#include "fmt-mlir/Driver/Program.h"
 #include "Support/Testing.h"
 #include <thread>
 

@@ -1,10 +1,10 @@
 //===- ValidateTest.cpp - Tests of compiled rounding and grades -----------===//
 
-#include "fmt-mlir/Execution/Validate.h"
+#include "fmt-mlir/Validation/Validate.h"
 #include "Support/Testing.h"
-#include "fmt-mlir/Execution/Oracle.h"
 #include "fmt-mlir/Format/Reference.h"
 #include "fmt-mlir/Format/TestValues.h"
+#include "fmt-mlir/Validation/Oracle.h"
 #include "llvm/ADT/APFloat.h"
 
 using namespace mlir::fmt;

@@ -4,7 +4,7 @@
 #define FMT_MLIR_UNITTESTS_KERNELS_BACKENDS_H
 
 #include "Cases.h"
-#include "fmt-mlir/Execution/Program.h"
+#include "fmt-mlir/Driver/Program.h"
 
 namespace mlir::fmt::test {
 

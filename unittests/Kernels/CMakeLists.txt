@@ -3,7 +3,7 @@ add_fmt_unittest(KernelTests
   Cases.cpp
   KernelTest.cpp
 
-  LINK FmtExecution FmtTestSupport)
+  LINK FmtDriver FmtTestSupport)
 add_dependencies(KernelTests fmt-opt)
 target_compile_definitions(KernelTests PRIVATE
   FMT_OPT="$<TARGET_FILE:fmt-opt>"

@@ -2,9 +2,9 @@
 
 #include "fmt-mlir/Lab/Identify.h"
 #include "Support/Testing.h"
-#include "fmt-mlir/Execution/Oracle.h"
 #include "fmt-mlir/Format/Reference.h"
 #include "fmt-mlir/Format/TestValues.h"
+#include "fmt-mlir/Validation/Oracle.h"
 #include "llvm/ADT/APFloat.h"
 #include <set>
 

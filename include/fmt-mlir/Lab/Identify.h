@@ -8,7 +8,7 @@
 #ifndef FMT_MLIR_LAB_IDENTIFY_H
 #define FMT_MLIR_LAB_IDENTIFY_H
 
-#include "fmt-mlir/Execution/Validate.h"
+#include "fmt-mlir/Validation/Validate.h"
 
 namespace mlir::fmt::lab {
 

@@ -3,7 +3,7 @@
 #ifndef FMT_MLIR_LAB_WORKLOAD_H
 #define FMT_MLIR_LAB_WORKLOAD_H
 
-#include "fmt-mlir/Execution/Program.h"
+#include "fmt-mlir/Driver/Program.h"
 #include <functional>
 
 namespace mlir::fmt::lab {

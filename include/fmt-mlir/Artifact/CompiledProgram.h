@@ -1,0 +1,43 @@
+//===- CompiledProgram.h - A model as machine code --------------*- C++ -*-===//
+
+#ifndef FMT_MLIR_ARTIFACT_COMPILEDPROGRAM_H
+#define FMT_MLIR_ARTIFACT_COMPILEDPROGRAM_H
+
+#include "fmt-mlir/Artifact/Signature.h"
+#include "fmt-mlir/Format/BlockFormat.h"
+#include "fmt-mlir/Format/SiteInfo.h"
+#include "fmt-mlir/Format/Watch.h"
+#include "fmt-mlir/Jit/ObjectCode.h"
+
+namespace mlir::fmt {
+
+/// What a program says about itself, apart from its code.
+struct ProgramInfo {
+  /// The name of the model's file.
+  std::string name;
+  Signature signature;
+  std::vector<SiteInfo> sites;
+  /// Every format that the program rounds to. Their names differ.
+  std::vector<AnyFormat> formats;
+  /// What the compiler had to say, each as `file:line:column: warning: text`.
+  std::vector<std::string> warnings;
+  /// The rows of counters after those of the sites.
+  Watch watch = Watch::None;
+  std::vector<WatchInfo> watches = {};
+};
+
+/// All that it takes to run a model and to report on it, without MLIR.
+struct CompiledProgram {
+  ProgramInfo info;
+  ObjectCode code;
+
+  void serialize(llvm::raw_ostream &os) const;
+
+  /// Reads what serialize wrote. A checksum makes damage an error. The blob
+  /// holds machine code, so it deserves the trust that a shared library does.
+  static llvm::Expected<CompiledProgram> deserialize(llvm::StringRef blob);
+};
+
+} // namespace mlir::fmt
+
+#endif // FMT_MLIR_ARTIFACT_COMPILEDPROGRAM_H

@@ -1,0 +1,6 @@
+add_fmt_library(FmtArtifact
+  CHeader.cpp
+  CompiledProgram.cpp
+  Signature.cpp
+
+  LINK FmtJit FmtReport FmtTensor)

@@ -1,0 +1,139 @@
+//===- CompiledProgram.cpp - A model as machine code ----------------------===//
+//
+// A blob is a magic line, a checksum of the rest, one line of JSON, and the
+// object files.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fmt-mlir/Artifact/CompiledProgram.h"
+#include "fmt-mlir/Report/Report.h"
+#include "llvm/Support/EndianStream.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace mlir::fmt;
+using namespace llvm;
+
+/// Raise the number when an earlier blob could no longer be read or run.
+static constexpr StringLiteral kMagic = "fmt-mlir program 1\n";
+
+// LLVM's JSON finds these by the namespace of their arguments.
+namespace mlir::fmt {
+
+static json::Value toJSON(DType dtype) { return getInfo(dtype).name; }
+
+static bool fromJSON(const json::Value &value, DType &dtype, json::Path path) {
+  std::optional<DType> parsed = parseDType(value.getAsString().value_or(""));
+  if (parsed)
+    dtype = *parsed;
+  else
+    path.report("expected an element type");
+  return parsed.has_value();
+}
+
+static json::Value toJSON(const Port &port) {
+  return json::Object{{"name", toJSONText(port.name)},
+                      {"dtype", port.dtype},
+                      {"shape", json::Array(port.shape)},
+                      {"proxy", port.proxy}};
+}
+
+static bool fromJSON(const json::Value &value, Port &port, json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  std::vector<int64_t> shape;
+  if (!mapper || !mapper.map("shape", shape))
+    return false;
+  port.shape.assign(shape.begin(), shape.end());
+  return mapper.map("name", port.name) && mapper.map("dtype", port.dtype) &&
+         mapper.map("proxy", port.proxy);
+}
+
+static json::Value toJSON(const WatchInfo &watch) {
+  return json::Object{{"name", toJSONText(watch.name)},
+                      {"location", toJSONText(watch.location)},
+                      {"to_infinity", watch.sitesToInfinity},
+                      {"to_nan", watch.sitesToNaN}};
+}
+
+static bool fromJSON(const json::Value &value, WatchInfo &watch,
+                     json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  return mapper && mapper.map("name", watch.name) &&
+         mapper.map("location", watch.location) &&
+         mapper.map("to_infinity", watch.sitesToInfinity) &&
+         mapper.map("to_nan", watch.sitesToNaN);
+}
+
+} // namespace mlir::fmt
+
+void CompiledProgram::serialize(raw_ostream &os) const {
+  json::Array formats, warnings, objectSizes;
+  for (const AnyFormat &format : info.formats)
+    formats.push_back(formatv("{0}", toJSON(format)).str());
+  for (const std::string &warning : info.warnings)
+    warnings.push_back(toJSONText(warning));
+  for (const std::string &object : code.objects)
+    objectSizes.push_back(object.size());
+  json::Value header = json::Object{{"name", toJSONText(info.name)},
+                                    {"arguments", info.signature.arguments},
+                                    {"results", info.signature.results},
+                                    {"sites", info.sites},
+                                    {"formats", std::move(formats)},
+                                    {"warnings", std::move(warnings)},
+                                    {"watch", toKeyword(info.watch)},
+                                    {"watches", info.watches},
+                                    {"cpu", code.cpu.name},
+                                    {"features", code.cpu.features},
+                                    {"objects", std::move(objectSizes)}};
+
+  std::string body = formatv("{0}\n", header);
+  for (const std::string &object : code.objects)
+    body += object;
+  os << kMagic;
+  support::endian::write(os, xxh3_64bits(body), endianness::little);
+  os << body;
+}
+
+Expected<CompiledProgram> CompiledProgram::deserialize(StringRef blob) {
+  if (!blob.consume_front(kMagic))
+    return createStringError(
+        "this is not a program that this version of fmt-mlir compiled");
+  StringRef body = blob.substr(sizeof(uint64_t));
+  if (body.empty() ||
+      support::endian::read64le(blob.data()) != xxh3_64bits(body))
+    return createStringError("the compiled program is truncated or damaged");
+
+  auto [text, objects] = body.split('\n');
+  Expected<json::Value> header = json::parse(text);
+  if (!header)
+    return header.takeError();
+  CompiledProgram program;
+  ProgramInfo &info = program.info;
+  std::vector<std::string> formats;
+  std::vector<uint64_t> objectSizes;
+  std::string watch;
+  json::Path::Root root;
+  json::ObjectMapper mapper(*header, root);
+  if (!mapper || !mapper.map("name", info.name) ||
+      !mapper.map("arguments", info.signature.arguments) ||
+      !mapper.map("results", info.signature.results) ||
+      !mapper.map("sites", info.sites) || !mapper.map("formats", formats) ||
+      !mapper.map("warnings", info.warnings) ||
+      !mapper.mapOptional("watch", watch) ||
+      !mapper.mapOptional("watches", info.watches) ||
+      !mapper.map("cpu", program.code.cpu.name) ||
+      !mapper.map("features", program.code.cpu.features) ||
+      !mapper.map("objects", objectSizes))
+    return root.getError();
+
+  info.watch = fromKeyword<Watch>(watch).value_or(Watch::None);
+  for (const std::string &format : formats)
+    if (Error error = parseAnyFormatDocument(format, "")
+                          .moveInto(info.formats.emplace_back()))
+      return error;
+  for (uint64_t size : objectSizes) {
+    program.code.objects.emplace_back(objects.take_front(size));
+    objects = objects.substr(size);
+  }
+  return program;
+}

@@ -1,0 +1,4 @@
+add_fmt_library(FmtComparison
+  Compare.cpp
+
+  LINK FmtDriver)

@@ -1,0 +1,281 @@
+//===- Model.cpp - A model's IR on its way to machine code ----------------===//
+
+#include "fmt-mlir/Driver/Model.h"
+#include "DiagnosticCollector.h"
+#include "EntrySignature.h"
+#include "Widen.h"
+#include "fmt-mlir/Codegen/Passes.h"
+#include "fmt-mlir/Conversion/Passes.h"
+#include "fmt-mlir/Dialect/FmtOps.h"
+#include "fmt-mlir/Dialect/ModuleInfo.h"
+#include "fmt-mlir/Import/Passes.h"
+#include "fmt-mlir/Init/Init.h"
+#include "fmt-mlir/Runtime/FloatEnvironment.h"
+#include "fmt-mlir/Runtime/Interrupt.h"
+#include "fmt-mlir/Support/ModelText.h"
+#include "fmt-mlir/Transforms/Passes.h"
+#include "fmt-mlir/Transforms/Sites.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/LLVMContext.h"
+#include "llvm/IR/Module.h"
+
+using namespace mlir;
+using namespace mlir::fmt;
+using llvm::Error;
+using llvm::Expected;
+
+struct Model::Source {
+  Source() {
+    DialectRegistry registry;
+    registerDialects(registry);
+    context.appendDialectRegistry(registry);
+    context.allowUnregisteredDialects();
+    context.printOpOnDiagnostic(false);
+  }
+
+  llvm::SourceMgr text;
+  /// A model is one function, so threads would not help, and LLVM aborts if
+  /// it cannot start one.
+  MLIRContext context{MLIRContext::Threading::DISABLED};
+};
+
+struct Model::Module {
+  Module(std::shared_ptr<Source> source, ModuleOp op)
+      : source(std::move(source)), op(op) {}
+
+  DiagnosticCollector collect(std::vector<std::string> &warnings) const {
+    return {&source->context, source->text, warnings};
+  }
+
+  std::shared_ptr<Source> source;
+  OwningOpRef<ModuleOp> op;
+};
+
+//===----------------------------------------------------------------------===//
+// Reading
+//===----------------------------------------------------------------------===//
+
+Error Model::readInfo() {
+  DiagnosticCollector diagnostics = module->collect(info.warnings);
+  FailureOr<func::FuncOp> entry = getEntryFunction(*module->op);
+  if (failed(entry) || failed(readTypes(*entry, info.signature)))
+    return diagnostics.takeError();
+  FailureOr<SiteTable> table = readSiteTable(*module->op);
+  if (failed(table))
+    return diagnostics.takeError();
+  info.sites = std::move(table->sites);
+  info.formats.clear();
+  for (auto &[name, format] : table->formats) {
+    format.name = name;
+    info.formats.emplace_back(std::move(format));
+  }
+  return Error::success();
+}
+
+Expected<Model> Model::readFile(StringRef path, StringRef entry) {
+  auto contents = readModelFile(path);
+  if (!contents)
+    return contents.takeError();
+  return parse((*contents)->getBuffer(), path, entry);
+}
+
+Expected<Model> Model::parse(StringRef text, StringRef name, StringRef entry) {
+  if (Error error = checkModelText(text, name).moveInto(text))
+    return error;
+
+  auto source = std::make_shared<Source>();
+  source->text.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBufferCopy(text, name), SMLoc());
+  ProgramInfo info;
+  info.name = name;
+  OwningOpRef<ModuleOp> module;
+  {
+    DiagnosticCollector diagnostics(&source->context, source->text,
+                                    info.warnings);
+    module = parseSourceFile<ModuleOp>(source->text, &source->context);
+    if (!module)
+      return diagnostics.takeError();
+  }
+  return import(source, module.release(), std::move(info), entry);
+}
+
+Expected<Model> Model::build(StringRef name,
+                             function_ref<void(ModuleOp)> populate) {
+  auto source = std::make_shared<Source>();
+  auto module = ModuleOp::create(UnknownLoc::get(&source->context));
+  populate(module);
+  ProgramInfo info;
+  info.name = name;
+  return import(source, module, std::move(info), "");
+}
+
+Expected<Model> Model::import(const std::shared_ptr<Source> &source,
+                              ModuleOp module, ProgramInfo info,
+                              StringRef entry) {
+  Model model;
+  model.module = std::make_shared<Module>(source, module);
+  model.info = std::move(info);
+  if (!entry.empty())
+    module->setAttr(kEntryAttrName, StringAttr::get(&source->context, entry));
+  {
+    DiagnosticCollector diagnostics =
+        model.module->collect(model.info.warnings);
+    dropCallbacks(module);
+    if (failed(readSignature(module, model.info.signature)))
+      return diagnostics.takeError();
+    if (module->hasAttr(kAddedResultsAttrName))
+      emitWarning(module.getLoc(),
+                  "this model is emulated and lowered already: it rounds, but "
+                  "its counts are among its results and not in the report");
+  }
+  return model.transform(
+      [](OpPassManager &passes) { passes.addPass(createImportPass()); });
+}
+
+//===----------------------------------------------------------------------===//
+// Transforming and compiling
+//===----------------------------------------------------------------------===//
+
+Model Model::clone() const {
+  Model result;
+  result.module = std::make_shared<Module>(module->source, module->op->clone());
+  result.info = info;
+  return result;
+}
+
+namespace {
+struct StopWhenInterrupted : PassInstrumentation {
+  void runAfterPass(Pass *pass, Operation *) override {
+    if (isInterrupted())
+      signalPassFailure(pass);
+  }
+};
+} // namespace
+
+Expected<Model>
+Model::runPasses(function_ref<void(OpPassManager &)> addPasses) const {
+  Model result = clone();
+  DiagnosticCollector diagnostics = module->collect(result.info.warnings);
+  auto passes = PassManager::on<ModuleOp>(&module->source->context);
+  passes.addInstrumentation(std::make_unique<StopWhenInterrupted>());
+  addPasses(passes);
+  if (failed(passes.run(*result.module->op)))
+    return isInterrupted() ? llvm::createStringError(kInterrupted)
+                           : diagnostics.takeError();
+  return result;
+}
+
+Expected<Model>
+Model::transform(function_ref<void(OpPassManager &)> addPasses) const {
+  Expected<Model> result = runPasses(addPasses);
+  if (!result)
+    return result;
+  if (Error error = result->readInfo())
+    return error;
+  return result;
+}
+
+Expected<Model> Model::emulate(const Policy &policy) const {
+  Expected<Model> result = transform(
+      [&](OpPassManager &passes) { buildEmulationPipeline(passes, policy); });
+  if (!result)
+    return result;
+
+  // Sites round to a block format's parts, but its own provenance counts too.
+  std::vector<AnyFormat> &formats = result->info.formats;
+  auto addIfBlock = [&](const AnyFormat &format) {
+    if (!std::holds_alternative<BlockFormat>(format))
+      return;
+    // The sites of its elements already go by its name.
+    for (AnyFormat &known : formats)
+      if (getName(known) == getName(format))
+        known = format;
+  };
+  for (const Rule &rule : policy.rules) {
+    llvm::for_each(rule.inputs, addIfBlock);
+    if (rule.result)
+      addIfBlock(*rule.result);
+  }
+  return result;
+}
+
+bool Model::isEmulated() const {
+  return module->op
+      ->walk([](RoundingOpInterface) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+bool Model::canShiftBias() const { return fmt::canShiftBias(*module->op); }
+
+void Model::print(raw_ostream &os) const {
+  module->op->print(os, OpPrintingFlags().enableDebugInfo());
+}
+
+Expected<Model> Model::widen() const {
+  Model result = clone();
+  DiagnosticCollector diagnostics = module->collect(result.info.warnings);
+  if (failed(widenToF64(*result.module->op)) ||
+      failed(verify(result.module->op->getOperation())))
+    return diagnostics.takeError();
+  if (Error error = result.readInfo())
+    return error;
+  return result;
+}
+
+Error Model::explain(raw_ostream &os, const Policy &policy) const {
+  std::vector<std::string> warnings;
+  DiagnosticCollector diagnostics = module->collect(warnings);
+  FailureOr<std::vector<Explanation>> explanations =
+      explainPolicy(*module->op, policy);
+  if (failed(explanations))
+    return diagnostics.takeError();
+  printExplanations(os, *explanations);
+  for (const std::string &warning : warnings)
+    os << warning << "\n";
+  return Error::success();
+}
+
+Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
+  DefaultFloatEnvironment environment;
+  Expected<Cpu> cpu = Cpu::get(options.cpu);
+  if (!cpu)
+    return cpu.takeError();
+
+  Watch watch = options.counters ? options.watch : Watch::None;
+  CompiledProgram program;
+  llvm::LLVMContext llvmContext;
+  llvmContext.setDiscardValueNames(true);
+  std::unique_ptr<llvm::Module> llvmModule;
+  {
+    Expected<Model> lowered = runPasses([&](OpPassManager &passes) {
+      if (watch != Watch::None)
+        passes.addPass(createWatchPass({.origins = watch == Watch::Origins}));
+      ToCpuPassOptions toCpu;
+      toCpu.cpu = options.cpu;
+      toCpu.counters = options.counters;
+      toCpu.histogram = options.histogram;
+      toCpu.shiftBias = options.shiftBias;
+      passes.addPass(createToCpuPass(toCpu));
+    });
+    if (!lowered)
+      return lowered.takeError();
+    program.info = std::move(lowered->info);
+    program.info.watch = watch;
+    if (watch != Watch::None)
+      program.info.watches = readWatches(*lowered->module->op);
+    DiagnosticCollector diagnostics = module->collect(program.info.warnings);
+    llvmModule = translateModuleToLLVMIR(*lowered->module->op, llvmContext);
+    if (!llvmModule)
+      return diagnostics.takeError();
+  }
+  Expected<ObjectCode> code =
+      options.symbol.empty()
+          ? compileToObjects(*llvmModule, *cpu, options.threads)
+          : compileForLinker(*llvmModule, *cpu, options.symbol);
+  if (Error error = std::move(code).moveInto(program.code))
+    return error;
+  return program;
+}

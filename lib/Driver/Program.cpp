@@ -1,0 +1,149 @@
+//===- Program.cpp - A model that is ready to run -------------------------===//
+
+#include "fmt-mlir/Driver/Program.h"
+#include "Origins.h"
+#include "fmt-mlir/Jit/Jit.h"
+#include "fmt-mlir/Report/Table.h"
+#include "fmt-mlir/Support/Memory.h"
+#include "llvm/Support/MathExtras.h"
+#include <chrono>
+
+using namespace mlir::fmt;
+using namespace llvm;
+
+Expected<Program> Program::compile(const Model &model,
+                                   const CompileOptions &options) {
+  // Linking checks this too, but only after the time for compiling is spent.
+  Expected<Cpu> cpu = Cpu::get(options.cpu);
+  if (!cpu)
+    return cpu.takeError();
+  if (Error error = cpu->checkRunsHere())
+    return error;
+  Expected<CompiledProgram> compiled = model.compile(options);
+  if (!compiled)
+    return compiled.takeError();
+  return load(std::move(*compiled));
+}
+
+/// The system would lend more memory than it has, and end the process later.
+static Error checkMemory(const FmtModel &model, const Signature &signature) {
+  uint64_t needed = model.arenaBytes;
+  for (const Port &port :
+       concat<const Port>(signature.arguments, signature.results)) {
+    uint64_t bytes = getInfo(port.dtype).bytes;
+    for (int64_t size : port.shape)
+      bytes = SaturatingMultiply<uint64_t>(bytes, std::max<int64_t>(size, 0));
+    needed = SaturatingAdd(needed, bytes);
+  }
+  uint64_t limit = getMemoryLimit();
+  if (needed <= limit)
+    return Error::success();
+  return createStringError("the model needs " + spellCount(needed >> 20) +
+                           " MiB of memory, but this machine has " +
+                           spellCount(limit >> 20) +
+                           " MiB; export it with a smaller batch");
+}
+
+Expected<Program> Program::load(CompiledProgram compiled) {
+  Program program;
+  if (Error error = linkModel(compiled.code).moveInto(program.model))
+    return error;
+  if (Error error = checkMemory(*program.model, compiled.info.signature))
+    return error;
+  program.info = std::make_shared<ProgramInfo>(std::move(compiled.info));
+  return program;
+}
+
+namespace {
+/// Gives a running model the memory for its results.
+struct ResultAllocator {
+  static void *allocate(void *user, int64_t index, const int64_t *shape,
+                        int64_t rank, int64_t /*bytes*/) {
+    auto &self = *static_cast<ResultAllocator *>(user);
+    Expected<Tensor> tensor =
+        Tensor::allocate(self.ports[index].dtype, ArrayRef(shape, rank));
+    if (tensor)
+      return self.tensors[index].emplace(*tensor).getMutableData();
+    self.error = "result '" + self.ports[index].name +
+                 "': " + toString(tensor.takeError());
+    return nullptr;
+  }
+
+  ArrayRef<Port> ports;
+  std::vector<std::optional<Tensor>> tensors;
+  std::string error;
+};
+} // namespace
+
+static std::vector<SiteCounts> splitBySite(size_t numSites,
+                                           ArrayRef<uint64_t> counters,
+                                           ArrayRef<uint64_t> histograms) {
+  std::vector<SiteCounts> sites(numSites);
+  for (auto [index, site] : enumerate(sites)) {
+    ArrayRef<uint64_t> own =
+        counters.slice(index * FMT_COUNTERS_PER_SITE, FMT_COUNTERS_PER_SITE);
+    llvm::copy(own.take_front(kNumCounts), site.counts.begin());
+    site.cutTerms = own[kNumCounts];
+    if (!histograms.empty())
+      site.histogram = histograms.slice(index * HistogramLayout::kNumBins,
+                                        HistogramLayout::kNumBins);
+  }
+  return sites;
+}
+
+Expected<RunResult> Program::run(ArrayRef<Tensor> arguments,
+                                 const RunOptions &options) const {
+  const Signature &signature = getSignature();
+  if (arguments.size() != signature.arguments.size())
+    return createStringError(
+        "the model takes " +
+        spellCount(signature.arguments.size(), "argument") + ", but got " +
+        spellCount(arguments.size()));
+  std::vector<Tensor> bound;
+  for (auto [port, data] : zip_equal(signature.arguments, arguments)) {
+    Expected<Tensor> tensor = bindArgument(port, data, {}, "the call");
+    if (!tensor)
+      return tensor.takeError();
+    bound.push_back(std::move(*tensor));
+  }
+  std::vector<FmtArgument> descriptors;
+  descriptors.reserve(bound.size());
+  for (const Tensor &tensor : bound)
+    descriptors.push_back(
+        {tensor.getBytes().begin(), tensor.getShape().data()});
+
+  ResultAllocator allocator{signature.results, {}, {}};
+  allocator.tensors.resize(signature.results.size());
+  std::vector<uint64_t> counters(model->numCounters);
+  std::vector<uint64_t> histograms(model->numHistogramBins);
+  FmtCall call{.arguments = descriptors.data(),
+               .allocateResult = ResultAllocator::allocate,
+               .user = &allocator,
+               .counts = counters.data(),
+               .histograms = histograms.data(),
+               .seed = options.seed,
+               .callNumber = options.callNumber,
+               .threads = options.threads,
+               .biasShift = options.biasShift};
+  auto start = std::chrono::steady_clock::now();
+  const char *failure = fmtRun(model.get(), &call);
+  std::chrono::duration<double> elapsed =
+      std::chrono::steady_clock::now() - start;
+  if (!allocator.error.empty())
+    return createStringError(allocator.error);
+  if (failure)
+    return createStringError(Twine("the model failed: ") + failure);
+
+  RunResult result;
+  result.seconds = elapsed.count();
+  for (auto [port, tensor] : zip_equal(signature.results, allocator.tensors))
+    result.results.push_back({port.name, std::move(tensor.value())});
+  size_t numRows = info->sites.size() + info->watches.size();
+  if (counters.size() >= numRows * FMT_COUNTERS_PER_SITE) {
+    std::vector<SiteCounts> rows = splitBySite(numRows, counters, histograms);
+    result.origins = readOrigins(*info, rows);
+    rows.resize(info->sites.size());
+    result.counts = std::move(rows);
+  }
+  return result;
+}

@@ -1,0 +1,4 @@
+add_fmt_library(FmtFlags
+  ModelFlags.cpp
+
+  LINK FmtDriver)

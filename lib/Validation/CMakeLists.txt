@@ -1,0 +1,5 @@
+add_fmt_library(FmtValidation
+  Oracle.cpp
+  Validate.cpp
+
+  LINK FmtDriver)
