@@ -26,6 +26,17 @@ function(add_fmt_library name)
   set_property(GLOBAL APPEND PROPERTY FMT_LIBRARIES ${name})
 endfunction()
 
+# fmt_embed_text(target file...)
+# In the target's sources, `#include "<file>.inc"` is the file as a string literal.
+function(fmt_embed_text target)
+  foreach(file IN LISTS ARGN)
+    file(READ ${file} text)
+    file(CONFIGURE OUTPUT ${file}.inc CONTENT [[R"embedded(@text@)embedded"]] @ONLY)
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # add_fmt_tool(name source... LINK library...)
 function(add_fmt_tool name)
   cmake_parse_arguments(ARG "" "" LINK ${ARGN})

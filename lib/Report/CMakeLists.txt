@@ -11,3 +11,5 @@ add_fmt_library(FmtReport
   Verdict.cpp
 
   LINK FmtFormat)
+
+fmt_embed_text(FmtReport Page.css Page.js)

@@ -20,81 +20,15 @@ static constexpr StringLiteral kHead = R"(<!DOCTYPE html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy"
  content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<style>
-body { font: 14px/1.45 system-ui, sans-serif; color: #1c2430; background: #fff;
-  max-width: 1280px; margin: 24px auto; padding: 0 24px; }
-h1 { font-size: 22px; margin: 0; overflow-wrap: anywhere; }
-h2 { font-size: 17px; margin: 28px 0 4px; }
-p { color: #556070; margin: 4px 0 10px; }
-.grade { color: #fff; border-radius: 4px; padding: 1px 8px; font-weight: 600; }
-.A { background: #22794a; } .B { background: #946200; } .C { background: #c4302b; }
-.totals { display: flex; flex-wrap: wrap; gap: 12px; margin: 14px 0; }
-.totals div { flex: 1; border: 1px solid #dde2ea; border-radius: 6px; padding: 8px 14px; }
-.totals b { display: block; font-size: 20px; }
-table { border-collapse: collapse; width: 100%; font-size: 13px; }
-th { text-align: left; cursor: pointer; position: sticky; top: 0; background: #f3f5f8; }
-th, td { padding: 3px 8px; border-bottom: 1px solid #e8ebf0; }
-td { overflow-wrap: anywhere; }
-td small { display: block; color: #556070; }
-[aria-sort=descending]::after { content: " \25be"; }
-[aria-sort=ascending]::after { content: " \25b4"; }
-.n { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
-.bins { display: block; width: 300px; height: 26px; }
-.large .bins { width: 100%; height: 170px; }
-.axis { position: relative; height: 26px; border-top: 1px solid #98a2b3; color: #556070; }
-.axis span { position: absolute; transform: translateX(-50%); }
-.underflow { color: #d1342f; } .subnormal { color: #d98e04; } .normal { color: #2f6fc0; }
-.overflow { color: #8a3fc0; } .nan { color: #1c2430; }
-.range { color: #e4eefb; } .low-range { color: #fdf1d6; }
-.bins path, circle { fill: currentColor; }
-polyline { fill: none; stroke: currentColor; stroke-width: 2; }
-.curve text { font-size: 12px; fill: #556070; }
-.grid { stroke: #e8ebf0; } .best { stroke: #22794a; stroke-width: 2; }
-i { font-style: normal; margin-left: 10px; } i::before { content: "\25a0\a0"; }
-#verdict { border-left: 5px solid #98a2b3; background: #f3f5f8; padding: 6px 16px; margin: 14px 0; }
-#verdict h2 { margin: 6px 0; } #verdict p, #verdict li { color: inherit; overflow-wrap: anywhere; }
-#verdict.usable { border-color: #22794a; } #verdict.doubtful { border-color: #d98e04; }
-#verdict.unusable { border-color: #c4302b; }
-#filter { font: inherit; width: 24em; max-width: 90%; padding: 5px 8px; }
-#modules details details { margin-left: 18px; }
-#modules summary { cursor: pointer; border-bottom: 1px solid #e8ebf0; padding: 2px 0; }
-#modules .leaf > summary { list-style: none; cursor: default; padding-left: 14px; }
-#modules b, #modules small { margin-left: 14px; font-weight: 400; }
-#modules small { color: #556070; float: right; }
-</style>
 )";
 
-static constexpr StringLiteral kScript = R"html(<script>
-for (const th of document.querySelectorAll("th")) {
-  const sort = () => {
-    const sign = th.ariaSort === "descending" ? 1 : -1;
-    for (const other of th.parentNode.cells) other.ariaSort = null;
-    th.ariaSort = sign < 0 ? "descending" : "ascending";
-    const body = th.closest("table").tBodies[0];
-    const rows = [...body.rows].map(row => [row.cells[th.cellIndex], row]);
-    rows.sort(([a], [b]) => sign * ("key" in a.dataset
-      ? a.dataset.key - b.dataset.key
-      : a.textContent.localeCompare(b.textContent, "en", {numeric: true})));
-    body.append(...rows.map(([, row]) => row));
-  };
-  th.tabIndex = 0;
-  th.onclick = sort;
-  th.onkeydown = event => event.key === "Enter" && sort();
-}
-document.getElementById("filter")?.addEventListener("input", event => {
-  const wanted = event.target.value.trim().toLowerCase();
-  const has = text => text.toLowerCase().includes(wanted);
-  for (const row of document.querySelectorAll(":is(#origins, #layers, #sites) tbody tr"))
-    row.hidden = ![...row.cells].some(cell => !("key" in cell.dataset) && has(cell.textContent));
-  // Inner modules come first, so that each knows whether it holds a match.
-  for (const node of [...document.querySelectorAll("#modules details")].reverse()) {
-    const holdsMatch = !!node.querySelector(":scope > details:not([hidden])");
-    node.hidden = !holdsMatch && !has(node.dataset.path);
-    if (wanted) node.open = holdsMatch && !has(node.dataset.path);
-  }
-});
-</script></html>
-)html";
+static constexpr StringLiteral kStyle =
+#include "Page.css.inc"
+    ;
+
+static constexpr StringLiteral kScript =
+#include "Page.js.inc"
+    ;
 
 namespace {
 /// A table cell, which can only be made from escaped text or from a picture.
@@ -388,7 +322,7 @@ void Page::writeSites() {
 
 void mlir::fmt::writeHtml(raw_ostream &os, const Report &report,
                           const Curve *curve) {
-  os << kHead;
+  os << kHead << "<style>\n" << kStyle << "</style>\n";
   Page page(os, report);
   page.writeTitle(curve != nullptr);
   if (curve)
@@ -406,5 +340,5 @@ void mlir::fmt::writeHtml(raw_ostream &os, const Report &report,
   page.writeFormats();
   if (hasCounts)
     page.writeSites();
-  os << kScript;
+  os << "<script>\n" << kScript << "</script></html>\n";
 }
