@@ -56,4 +56,4 @@ configure_file(cmake/FmtMlirConfig.cmake.in package/FmtMlirConfig.cmake @ONLY)
 write_basic_package_version_file(package/FmtMlirConfigVersion.cmake
   COMPATIBILITY SameMinorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
-install(FILES cmake/FmtAddModel.cmake DESTINATION ${package_dir})
+install(FILES cmake/FindLibzip.cmake cmake/FmtAddModel.cmake DESTINATION ${package_dir})

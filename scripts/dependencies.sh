@@ -18,13 +18,14 @@ packages() {
   case $1-$2 in
   debian-build)
     echo libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22 \
-      zlib1g-dev libzstd-dev ccache cmake ninja-build
+      libzip-dev zlib1g-dev libzstd-dev ccache cmake ninja-build
     ;;
   debian-test) echo libmpfr-dev libgtest-dev libgmock-dev python3-venv ;;
   debian-browser) echo chromium ;;
   debian-lint) echo clang-tidy-22 libclang-22-dev clang-format-22 shellcheck git ;;
   conda-build)
-    echo mlir=22 llvmdev=22 llvm-tools=22 clangxx=22 lld=22 zlib zstd ccache cmake ninja
+    echo mlir=22 llvmdev=22 llvm-tools=22 clangxx=22 lld=22 libzip zlib zstd \
+      ccache cmake ninja
     ;;
   conda-test) echo mpfr gtest gmock lit=22 python=3.12 ;;
   conda-lint) echo clang-tools=22 clangdev=22 clang-format=22 shellcheck git ;;

@@ -1,4 +1,4 @@
-find_package(ZLIB REQUIRED)
+find_package(Libzip MODULE REQUIRED)
 
 add_fmt_library(FmtTensor
   Conversion.cpp
@@ -9,4 +9,4 @@ add_fmt_library(FmtTensor
   Tensor.cpp
   TensorFile.cpp
 
-  LINK FmtRuntime FmtSupport ZLIB::ZLIB)
+  LINK FmtRuntime FmtSupport Libzip::Libzip)

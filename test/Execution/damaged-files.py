@@ -1,8 +1,10 @@
 # RUN: %python %s %t
 """A bad file is an error that names it."""
 
+import io
 import json
 import struct
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +36,25 @@ for path in ["x.npz", "deflated.npz"]:
     flipped = bytearray(Path(path).read_bytes())
     flipped[len(flipped) // 2] ^= 1
     refused(flipped, "damaged")
+
+
+def npz(method=zipfile.ZIP_STORED, **claims):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", method) as archive:
+        archive.write("x.npy")
+        for field, value in claims.items():
+            setattr(archive.infolist()[0], field, value)
+    return stream.getvalue()
+
+
+for method in zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED:
+    refused(npz(method, CRC=1), "its checksum is wrong")
+    refused(npz(method, file_size=2**50), "its size is impossible")
+    refused(npz(method, file_size=2**50, compress_size=2**50), "its data is missing")
+    for claim in {"file_size": 100}, {"file_size": 9000}, {"header_offset": 2**30}:
+        refused(npz(method, **claim), "damaged")
+refused(npz(zipfile.ZIP_BZIP2), "compression method 12")
+refused(npz(flag_bits=1), "encrypted")
 
 
 def npy(shape, descr="'<f4'", data=b""):

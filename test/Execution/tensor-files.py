@@ -3,6 +3,7 @@
 
 import io
 import json
+import os
 import struct
 import zipfile
 from pathlib import Path
@@ -57,6 +58,10 @@ assert b"PK\6\6" in Path("zip64.npz").read_bytes()
 for path in ["stored.npz", "deflated.npz", "zip64.npz", "all.safetensors"]:
     check(results(model, "--input", path))
 assert zipfile.ZipFile("results.npz").testzip() is None
+# The bytes depend on neither the clock nor the time zone.
+run(model, "--input", "stored.npz", "--output", "again.npz", env=os.environ | {"TZ": "UTC-9"})
+assert Path("again.npz").read_bytes() == Path("results.npz").read_bytes()
+assert {each.date_time[0] for each in zipfile.ZipFile("again.npz").infolist()} == {1980}
 run(model, "--input", "stored.npz", "--output", "out.safetensors")
 check(safetensors.numpy.load_file("out.safetensors"))
 
