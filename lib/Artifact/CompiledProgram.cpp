@@ -80,6 +80,7 @@ void CompiledProgram::serialize(raw_ostream &os) const {
                                     {"sites", info.sites},
                                     {"formats", std::move(formats)},
                                     {"warnings", std::move(warnings)},
+                                    {"diagnostics", info.diagnostics},
                                     {"watch", toKeyword(info.watch)},
                                     {"watches", info.watches},
                                     {"cpu", code.cpu.name},
@@ -119,6 +120,7 @@ Expected<CompiledProgram> CompiledProgram::deserialize(StringRef blob) {
       !mapper.map("results", info.signature.results) ||
       !mapper.map("sites", info.sites) || !mapper.map("formats", formats) ||
       !mapper.map("warnings", info.warnings) ||
+      !mapper.mapOptional("diagnostics", info.diagnostics) ||
       !mapper.mapOptional("watch", watch) ||
       !mapper.mapOptional("watches", info.watches) ||
       !mapper.map("cpu", program.code.cpu.name) ||

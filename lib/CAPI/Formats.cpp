@@ -44,14 +44,18 @@ bool fmtFormatRead(const char *format, FmtBytes *answer) {
   return respondAbout(format, answer, describe);
 }
 
+json::Value capi::describeGraded(const GradedFormat &graded) {
+  return json::Object{{"document", toJSON(graded.format)},
+                      {"grade", toKeyword(graded.grade)},
+                      {"basis", toJSONText(graded.basis)}};
+}
+
 bool fmtFormatGrade(const char *format, FmtBytes *answer) {
   auto grade = [](raw_ostream &os, const AnyFormat &parsed) -> Error {
     Expected<GradedFormat> graded = gradeFormat(parsed);
     if (!graded)
       return graded.takeError();
-    os << json::Value(json::Object{{"document", toJSON(parsed)},
-                                   {"grade", toKeyword(graded->grade)},
-                                   {"basis", toJSONText(graded->basis)}});
+    os << describeGraded(*graded);
     return Error::success();
   };
   return respondAbout(format, answer, grade);

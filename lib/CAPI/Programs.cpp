@@ -97,6 +97,7 @@ bool fmtImport(const char *text, size_t size, const char *name,
     os << json::Value(json::Object{
         {"module", std::move(printed)},
         {"warnings", model->getInfo().warnings},
+        {"diagnostics", model->getInfo().diagnostics},
         {"arguments", json::Array(map_range(signature.arguments, describe))}});
     return Error::success();
   });
@@ -119,6 +120,7 @@ bool fmtProgramLoad(const char *code, size_t size, FmtProgram **program,
         {"results", json::Array(map_range(info.signature.results, describe))},
         {"formats", info.formats},
         {"sites", info.sites},
+        {"diagnostics", info.diagnostics},
         {"warnings", json::Array(map_range(info.warnings, toJSONText))}});
     *program = new FmtProgram{std::move(*loaded)};
     return Error::success();

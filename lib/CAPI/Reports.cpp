@@ -2,6 +2,7 @@
 
 #include "Support.h"
 #include "fmt-mlir/Report/Html.h"
+#include "fmt-mlir/Report/Merge.h"
 #include <cmath>
 
 using namespace llvm;
@@ -74,6 +75,20 @@ static bool fromJSON(const json::Value &value, Report &report,
 }
 } // namespace mlir::fmt
 
+static json::Value listWorstSites(const Report &report) {
+  json::Array worst;
+  if (report.counts)
+    for (size_t site : rankSites(report))
+      if (countLosses((*report.counts)[site].counts))
+        worst.push_back(site);
+  return worst;
+}
+
+static StringRef spellGrade(const Report &report) {
+  std::optional<Grade> grade = report.getGrade();
+  return grade ? toKeyword(*grade) : "";
+}
+
 bool fmtReportRender(const char *report, const uint64_t *counts,
                      size_t numCounts, const char *form, FmtBytes *answer) {
   return respond(answer, [&](raw_ostream &os) -> Error {
@@ -91,9 +106,33 @@ bool fmtReportRender(const char *report, const uint64_t *counts,
       printSummary(os, *parsed);
     else if (StringRef(form) == "html")
       writeHtml(os, *parsed);
+    else if (StringRef(form) == "worst")
+      os << listWorstSites(*parsed);
+    else if (StringRef(form) == "grade")
+      os << spellGrade(*parsed);
     else
-      return makeUnknownError("form", form,
-                              {"json", "verdict", "summary", "html"});
+      return makeUnknownError(
+          "form", form,
+          {"json", "verdict", "summary", "html", "worst", "grade"});
+    return Error::success();
+  });
+}
+
+bool fmtReportMerge(const char *first, const char *second, FmtBytes *answer) {
+  return respond(answer, [&](raw_ostream &os) -> Error {
+    Expected<Report> total = json::parse<Report>(first, "report");
+    if (!total)
+      return total.takeError();
+    Expected<Report> other = json::parse<Report>(second, "report");
+    if (!other)
+      return other.takeError();
+    Expected<std::vector<size_t>> places = mergeLayout(*total, *other);
+    if (!places)
+      return places.takeError();
+    os << json::Value(json::Object{
+        {"formats", json::Array(map_range(total->formats, describeGraded))},
+        {"warnings", total->warnings},
+        {"places", *places}});
     return Error::success();
   });
 }

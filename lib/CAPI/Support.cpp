@@ -2,15 +2,19 @@
 
 #include "Support.h"
 #include "fmt-mlir/Runtime/FloatEnvironment.h"
+#include "fmt-mlir/Support/DiagnosticError.h"
 #include "fmt-mlir/Support/FatalErrors.h"
 #include "fmt-mlir/Support/OutputFile.h"
 #include "fmt-mlir/Support/Printable.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemAlloc.h"
 
 using namespace llvm;
 using namespace mlir::fmt;
 using namespace mlir::fmt::capi;
+
+static thread_local std::vector<DiagnosticRecord> lastError;
 
 bool capi::respond(FmtBytes *answer, function_ref<Error(raw_ostream &)> body) {
   DefaultFloatEnvironment environment;
@@ -29,8 +33,21 @@ bool capi::respond(FmtBytes *answer, function_ref<Error(raw_ostream &)> body) {
   });
   if (!error)
     return true;
-  give(makeLinesPrintable(toString(std::move(error))));
+  lastError.clear();
+  SmallVector<std::string> messages;
+  handleAllErrors(std::move(error), [&](const ErrorInfoBase &info) {
+    append_range(lastError, getRecords(info));
+    messages.push_back(info.message());
+  });
+  give(makeLinesPrintable(join(messages, "\n")));
   return false;
+}
+
+bool fmtErrorDescribe(FmtBytes *answer) {
+  return respond(answer, [](raw_ostream &os) {
+    os << json::Value(lastError);
+    return Error::success();
+  });
 }
 
 void fmtBytesDestroy(FmtBytes *bytes) {

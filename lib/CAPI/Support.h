@@ -35,6 +35,9 @@ llvm::Expected<AnyFormat> readFormat(llvm::StringRef text);
 llvm::Expected<Format> readFloatFormat(llvm::StringRef text);
 llvm::Expected<Policy> readResolvedPolicy(llvm::StringRef text);
 
+/// What fmtFormatGrade answers with.
+llvm::json::Value describeGraded(const GradedFormat &graded);
+
 /// Writes what CAPI.h calls a table of counts.
 void writeCounts(llvm::raw_ostream &os, llvm::ArrayRef<SiteCounts> sites);
 

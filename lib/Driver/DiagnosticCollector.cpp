@@ -1,27 +1,28 @@
-//===- DiagnosticCollector.cpp - Gathering MLIR's diagnostics as text -----===//
+//===- DiagnosticCollector.cpp - Gathering MLIR's diagnostics as data -----===//
 
 #include "DiagnosticCollector.h"
 #include "fmt-mlir/Dialect/Names.h"
 #include "fmt-mlir/Report/Table.h"
 #include "fmt-mlir/Support/DiagnosticError.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::fmt;
 
 DiagnosticCollector::DiagnosticCollector(MLIRContext *context,
                                          const llvm::SourceMgr &sources,
-                                         std::vector<std::string> &warnings)
-    : sources(sources),
-      handler(context, [this, &warnings](Diagnostic &diagnostic) {
-        std::string text = render(diagnostic);
-        for (const Diagnostic &note : diagnostic.getNotes())
-          text += "\n" + render(note);
-        std::vector<std::string> &list =
-            diagnostic.getSeverity() == DiagnosticSeverity::Error ? errors
-                                                                  : warnings;
-        if (!llvm::is_contained(list, text))
-          list.push_back(std::move(text));
+                                         ProgramInfo &info)
+    : sources(sources), handler(context, [this, &info](Diagnostic &diagnostic) {
+        DiagnosticRecord found = record(diagnostic);
+        bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
+        std::vector<DiagnosticRecord> &list =
+            isError ? errors : info.diagnostics;
+        if (llvm::any_of(list, [&](const DiagnosticRecord &known) {
+              return known.text == found.text;
+            }))
+          return;
+        if (!isError)
+          info.warnings.push_back(found.text);
+        list.push_back(std::move(found));
       }) {}
 
 static StringRef getLabel(DiagnosticSeverity severity) {
@@ -68,32 +69,40 @@ static std::string quoteLine(const llvm::SourceMgr &sources,
          std::string(before.size(), ' ') + "^";
 }
 
-std::string DiagnosticCollector::render(const Diagnostic &diagnostic) const {
+DiagnosticRecord
+DiagnosticCollector::record(const Diagnostic &diagnostic) const {
   Location loc = diagnostic.getLocation();
   // What concerns a whole file is at its line 0.
-  std::string text = getLocationLine(loc);
-  if (StringRef(text).ends_with(":0:0"))
-    text = getLocationFile(loc);
-  if (!text.empty())
-    text += ": ";
-  text += getLabel(diagnostic.getSeverity()).str() + ": " + diagnostic.str();
-  if (StringRef(text).contains("Dialect `stablehlo' not found"))
-    text +=
+  std::string location = getLocationLine(loc), message = diagnostic.str();
+  if (StringRef(location).ends_with(":0:0"))
+    location = getLocationFile(loc);
+  if (StringRef(message).contains("Dialect `stablehlo' not found"))
+    message +=
         "; lower it with stablehlo-legalize-to-linalg and print the generic "
         "form, as fmt_mlir.export does";
+
+  std::string severity = getLabel(diagnostic.getSeverity()).str();
+  std::string text = location.empty() ? "" : location + ": ";
+  text += severity + ": " + message;
   if (StringRef name = getLocationName(loc); !name.empty())
     text += " (in '" + makePrintable(name) + "')";
-  return makeLinesPrintable(text) +
+  text = makeLinesPrintable(text) +
          quoteLine(sources, loc->findInstanceOf<FileLineColLoc>());
+  std::vector<DiagnosticRecord> notes;
+  for (const Diagnostic &note : diagnostic.getNotes())
+    text += "\n" + notes.emplace_back(record(note)).text;
+  return {severity, location, message, notes, text};
 }
 
 llvm::Error DiagnosticCollector::takeError() {
   constexpr size_t kMaxErrors = 10;
   if (errors.empty())
     return llvm::createStringError("a pass failed without giving a reason");
-  std::string text = llvm::join(ArrayRef(errors).take_front(kMaxErrors), "\n");
-  if (errors.size() > kMaxErrors)
-    text += "\nand " + spellCount(errors.size() - kMaxErrors, "more error");
-  errors.clear();
-  return llvm::make_error<DiagnosticError>(std::move(text));
+  if (errors.size() > kMaxErrors) {
+    std::string more =
+        "and " + spellCount(errors.size() - kMaxErrors, "more error");
+    errors.resize(kMaxErrors);
+    errors.push_back({.severity = "note", .message = more, .text = more});
+  }
+  return llvm::make_error<DiagnosticError>(std::exchange(errors, {}));
 }

@@ -1,12 +1,12 @@
-//===- DiagnosticCollector.h - MLIR's diagnostics as text -------*- C++ -*-===//
+//===- DiagnosticCollector.h - MLIR's diagnostics as data -------*- C++ -*-===//
 
 #ifndef FMT_MLIR_LIB_DRIVER_DIAGNOSTICCOLLECTOR_H
 #define FMT_MLIR_LIB_DRIVER_DIAGNOSTICCOLLECTOR_H
 
+#include "fmt-mlir/Artifact/CompiledProgram.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/SourceMgr.h"
-#include <string>
 #include <vector>
 
 namespace mlir::fmt {
@@ -14,18 +14,18 @@ namespace mlir::fmt {
 /// Takes all of a context's diagnostics for as long as it lives.
 class DiagnosticCollector {
 public:
-  /// Appends warnings to `warnings`. Lines of `sources` are quoted.
+  /// Appends warnings to `info`. Lines of `sources` are quoted.
   DiagnosticCollector(MLIRContext *context, const llvm::SourceMgr &sources,
-                      std::vector<std::string> &warnings);
+                      ProgramInfo &info);
 
   /// The errors so far, for a caller that saw a failure.
   llvm::Error takeError();
 
 private:
-  std::string render(const Diagnostic &diagnostic) const;
+  DiagnosticRecord record(const Diagnostic &diagnostic) const;
 
   const llvm::SourceMgr &sources;
-  std::vector<std::string> errors;
+  std::vector<DiagnosticRecord> errors;
   ScopedDiagnosticHandler handler;
 };
 

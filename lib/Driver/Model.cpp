@@ -46,8 +46,8 @@ struct Model::Module {
   Module(std::shared_ptr<Source> source, ModuleOp op)
       : source(std::move(source)), op(op) {}
 
-  DiagnosticCollector collect(std::vector<std::string> &warnings) const {
-    return {&source->context, source->text, warnings};
+  DiagnosticCollector collect(ProgramInfo &info) const {
+    return {&source->context, source->text, info};
   }
 
   std::shared_ptr<Source> source;
@@ -59,7 +59,7 @@ struct Model::Module {
 //===----------------------------------------------------------------------===//
 
 Error Model::readInfo() {
-  DiagnosticCollector diagnostics = module->collect(info.warnings);
+  DiagnosticCollector diagnostics = module->collect(info);
   FailureOr<func::FuncOp> entry = getEntryFunction(*module->op);
   if (failed(entry) || failed(readTypes(*entry, info.signature)))
     return diagnostics.takeError();
@@ -93,8 +93,7 @@ Expected<Model> Model::parse(StringRef text, StringRef name, StringRef entry) {
   info.name = name;
   OwningOpRef<ModuleOp> module;
   {
-    DiagnosticCollector diagnostics(&source->context, source->text,
-                                    info.warnings);
+    DiagnosticCollector diagnostics(&source->context, source->text, info);
     module = parseSourceFile<ModuleOp>(source->text, &source->context);
     if (!module)
       return diagnostics.takeError();
@@ -121,8 +120,7 @@ Expected<Model> Model::import(const std::shared_ptr<Source> &source,
   if (!entry.empty())
     module->setAttr(kEntryAttrName, StringAttr::get(&source->context, entry));
   {
-    DiagnosticCollector diagnostics =
-        model.module->collect(model.info.warnings);
+    DiagnosticCollector diagnostics = model.module->collect(model.info);
     dropCallbacks(module);
     if (failed(readSignature(module, model.info.signature)))
       return diagnostics.takeError();
@@ -158,7 +156,7 @@ struct StopWhenInterrupted : PassInstrumentation {
 Expected<Model>
 Model::runPasses(function_ref<void(OpPassManager &)> addPasses) const {
   Model result = clone();
-  DiagnosticCollector diagnostics = module->collect(result.info.warnings);
+  DiagnosticCollector diagnostics = module->collect(result.info);
   auto passes = PassManager::on<ModuleOp>(&module->source->context);
   passes.addInstrumentation(std::make_unique<StopWhenInterrupted>());
   addPasses(passes);
@@ -216,7 +214,7 @@ void Model::print(raw_ostream &os) const {
 
 Expected<Model> Model::widen() const {
   Model result = clone();
-  DiagnosticCollector diagnostics = module->collect(result.info.warnings);
+  DiagnosticCollector diagnostics = module->collect(result.info);
   if (failed(widenToF64(*result.module->op)) ||
       failed(verify(result.module->op->getOperation())))
     return diagnostics.takeError();
@@ -226,14 +224,14 @@ Expected<Model> Model::widen() const {
 }
 
 Error Model::explain(raw_ostream &os, const Policy &policy) const {
-  std::vector<std::string> warnings;
-  DiagnosticCollector diagnostics = module->collect(warnings);
+  ProgramInfo found;
+  DiagnosticCollector diagnostics = module->collect(found);
   FailureOr<std::vector<Explanation>> explanations =
       explainPolicy(*module->op, policy);
   if (failed(explanations))
     return diagnostics.takeError();
   printExplanations(os, *explanations);
-  for (const std::string &warning : warnings)
+  for (const std::string &warning : found.warnings)
     os << warning << "\n";
   return Error::success();
 }
@@ -266,7 +264,7 @@ Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
     program.info.watch = watch;
     if (watch != Watch::None)
       program.info.watches = readWatches(*lowered->module->op);
-    DiagnosticCollector diagnostics = module->collect(program.info.warnings);
+    DiagnosticCollector diagnostics = module->collect(program.info);
     llvmModule = translateModuleToLLVMIR(*lowered->module->op, llvmContext);
     if (!llvmModule)
       return diagnostics.takeError();

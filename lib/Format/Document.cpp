@@ -1,6 +1,7 @@
 //===- Document.cpp - YAML and JSON files as trees ------------------------===//
 
 #include "fmt-mlir/Format/Document.h"
+#include "fmt-mlir/Support/DiagnosticError.h"
 #include "fmt-mlir/Support/OutputFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -15,6 +16,12 @@ using namespace mlir::fmt;
 static std::string describe(const DocumentNode &node, SMLoc loc) {
   auto [line, column] = node.source->getLineAndColumn(loc, /*BufferID=*/1);
   return (node.getFileName() + ":" + Twine(line) + ":" + Twine(column)).str();
+}
+
+static Error makeError(const DocumentNode &node, SMLoc loc,
+                       const Twine &message) {
+  auto [line, column] = node.source->getLineAndColumn(loc, /*BufferID=*/1);
+  return make_error<DocumentError>(node.getFileName(), line, column, message);
 }
 
 /// Fills in `node`, whose `source` and a fallback for whose `loc` are set.
@@ -127,12 +134,12 @@ Expected<DocumentNode> DocumentNode::parse(StringRef contents,
           tab != StringRef::npos && !line.trim().empty() &&
           std::cmp_less(index, syntaxError->getLineNo()) &&
           !contents.ltrim().starts_with("{"))
-        return createStringError(
-            fileName + ":" + Twine(index + 1) + ":" + Twine(tab + 1) +
-            ": invalid YAML: this line is indented with a tab; use spaces");
-    return createStringError(fileName + ":" + Twine(syntaxError->getLineNo()) +
-                             ":" + Twine(syntaxError->getColumnNo() + 1) +
-                             ": invalid YAML: " + syntaxError->getMessage());
+        return make_error<DocumentError>(
+            fileName, index + 1, tab + 1,
+            "invalid YAML: this line is indented with a tab; use spaces");
+    return make_error<DocumentError>(
+        fileName, syntaxError->getLineNo(), syntaxError->getColumnNo() + 1,
+        "invalid YAML: " + syntaxError->getMessage());
   }
   if (error)
     return error;
@@ -186,11 +193,11 @@ std::string DocumentNode::getKeyLocation() const {
 }
 
 Error DocumentNode::error(const Twine &message) const {
-  return createStringError(getLocation() + ": " + message);
+  return makeError(*this, loc, message);
 }
 
 Error DocumentNode::keyError(const Twine &message) const {
-  return createStringError(getKeyLocation() + ": " + message);
+  return makeError(*this, keyLoc, message);
 }
 
 Error DocumentNode::locate(Error cause) const {

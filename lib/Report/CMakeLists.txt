@@ -3,6 +3,7 @@ add_fmt_library(FmtReport
   Charts.cpp
   Histogram.cpp
   Html.cpp
+  Merge.cpp
   ModuleTree.cpp
   Report.cpp
   ReportJSON.cpp

@@ -1,4 +1,6 @@
 add_fmt_library(FmtSupport
+  DiagnosticError.cpp
+  DiagnosticRecord.cpp
   FatalErrors.cpp
   Memory.cpp
   ModelText.cpp

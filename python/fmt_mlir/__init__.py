@@ -1,7 +1,7 @@
 """Emulates JAX and PyTorch models in any float format, and counts what they lose."""
 
 from . import lab
-from ._capi import EmulationWarning, Error
+from ._capi import Diagnostic, EmulationWarning, Error
 from ._formats import Format, Stated, assumed, documented, inferred, measured
 from ._front_ends import emulate, export, torch_backend
 from ._policy import Policy
@@ -10,6 +10,7 @@ from ._rounding import decode, encode, round
 from ._sweep import Sweep, SweepPoint, sweep
 
 __all__ = [
+    "Diagnostic",
     "EmulationWarning",
     "Error",
     "Format",

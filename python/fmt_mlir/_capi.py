@@ -3,15 +3,16 @@
 import contextlib
 import ctypes
 import functools
+import json
 import os
-import re
 import threading
 import warnings
 import weakref
 from collections.abc import Iterator, Sequence
 from ctypes import POINTER, c_bool, c_char_p, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import ml_dtypes
 import numpy as np
@@ -27,8 +28,30 @@ def _make_printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
+@dataclass(frozen=True)
+class Diagnostic:
+    """An error or a warning of the C library, in parts. What does not apply is empty."""
+
+    severity: str
+    location: str
+    message: str
+    notes: tuple["Diagnostic", ...]
+    text: str
+    """All of the above as a person reads it."""
+    kind: str
+    """`unused` if the model has no use for the rule or proxy that `subject` names."""
+    subject: str
+
+    @classmethod
+    def _read(cls, records: list[dict[str, Any]]) -> tuple[Self, ...]:
+        return tuple(replace(cls(**each), notes=cls._read(each["notes"])) for each in records)
+
+
 class Error(Exception):
     """A format, policy, model or call was refused. The message is the diagnostic."""
+
+    diagnostics: tuple[Diagnostic, ...] = ()
+    """The parts of the message, if it is the C library's."""
 
     def __str__(self) -> str:
         return _make_printable(super().__str__())
@@ -75,6 +98,7 @@ _STOP_CHECK = ctypes.CFUNCTYPE(ctypes.c_int)
 
 # The functions that can fail, without their last parameter, which takes the answer.
 _FALLIBLE: dict[str, tuple[Any, ...]] = {
+    "fmtErrorDescribe": (),
     "fmtFileWrite": (_TEXT, _TEXT, c_size_t),
     "fmtTensorsWrite": (_TEXT, POINTER(_TEXT), _TENSORS, c_size_t),
     "fmtFormatRead": (_TEXT,),
@@ -91,6 +115,7 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "fmtRounderCreate": (_TEXT, _TEXT, c_bool, _HANDLE),
     "fmtRounderRun": (c_void_p, _TENSORS, POINTER(RunOptions), _TENSORS),
     "fmtReportRender": (_TEXT, c_void_p, c_size_t, _TEXT),
+    "fmtReportMerge": (_TEXT, _TEXT),
 }
 _DESTRUCTORS = (
     "fmtBytesDestroy",
@@ -158,6 +183,15 @@ def _handle_signals(raised: list[BaseException]) -> Iterator[bool]:
             raised.append(error)
 
 
+def _fetch_error() -> Error:
+    """That of this thread's last failed call."""
+    _library().fmtErrorDescribe(answer := Bytes())
+    diagnostics = Diagnostic._read(json.loads(answer.take()))
+    error = Error("\n".join(each.text for each in diagnostics))
+    error.diagnostics = diagnostics
+    return error
+
+
 def call(name: str, *arguments: Any) -> bytes:
     """Calls a function that can fail, and returns its answer. Ctrl-C stops it."""
     library, answer = _library(), Bytes()
@@ -179,8 +213,7 @@ def call(name: str, *arguments: Any) -> bytes:
     if raised:
         raise raised[0]
     if not succeeded:
-        # A place in a document without a name is one in JSON that the user never saw.
-        raise Error(re.sub(r"^:\d+:\d+: ", "", data.decode(errors="replace")))
+        raise _fetch_error()
     return data
 
 

@@ -89,7 +89,7 @@ class Engine:
         if self.options.get("explain"):
             print(program.explain(), end="")
         layout = program.layout
-        held = () if is_whole else layout.get_unused_warnings().values()
+        held = () if is_whole else program.unused.values()
         if not is_whole and not self._programs:
             self._holds_warnings = True
             _engines.add(self)
@@ -107,7 +107,7 @@ class Engine:
         """Call it after a whole step, as a rule may be meant for one of its later programs."""
         if self._holds_warnings and (programs := self.programs):
             self._holds_warnings = False
-            first, *others = (each.layout.get_unused_warnings() for each in programs)
+            first, *others = (each.unused for each in programs)
             for rule, message in first.items():
                 if all(rule in other for other in others):
                     warn(message)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from . import _cache, _capi
-from ._capi import Array
+from ._capi import Array, Diagnostic
 from ._formats import grade, to_json
 from ._report import Layout, Origin, Report
 
@@ -71,6 +71,9 @@ class Program:
         formats = [grade(to_json(document)) for document in info["formats"]]
         seconds = {source.name: time.perf_counter() - started}
         self.layout = Layout(seconds, formats, info["sites"], [*source.warnings, *info["warnings"]])
+        diagnostics = Diagnostic._read(info["diagnostics"])
+        self.unused = {each.subject: each.text for each in diagnostics if each.kind == "unused"}
+        """The warning about each rule or proxy that the program has no use for."""
 
     def explain(self) -> str:
         """A table of the rule that each op gets."""

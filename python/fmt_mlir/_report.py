@@ -7,7 +7,6 @@ import json
 import math
 import operator
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -28,10 +27,6 @@ COUNTS = ("total", "underflow", "subnormal", "overflow", "nan", "inexact")
 _COLUMNS = len(COUNTS) + 1
 # That starts with the zeros and the values that are not finite.
 _FIRST_EXPONENT_COLUMN, _MIN_EXPONENT = _COLUMNS + 2, -160
-_UNUSED = re.compile(
-    "the rule at .* matches |the model has no op that the format applies to"
-    "|the proxy type .* does not occur"
-)
 
 
 def count_losses(counts: dict[str, int]) -> int:
@@ -82,43 +77,19 @@ class Layout:
         counts = np.frombuffer(table, np.uint64)
         return counts.reshape(len(self.sites), -1 if self.sites else _COLUMNS)
 
-    def get_unused_warnings(self) -> dict[str, str]:
-        """The warning about each rule or proxy that the program has no use for."""
-        return {found[0]: text for text in self.warnings if (found := _UNUSED.search(text))}
+    def describe(self) -> dict[str, Any]:
+        """A report of no run, as the C library takes it."""
+        return vars(self) | {"model": ", ".join(self.compile_seconds), "compile_s": 0, "run_s": []}
 
     @functools.lru_cache(maxsize=256)  # noqa: B019 (each step merges the same few again)
     def merge(self, other: "Layout") -> tuple["Layout", list[int]]:
         """The sites of both, with this one's first, and where each of the other's is."""
-        formats = {format["document"]["name"]: format for format in self.formats}
-        for format in other.formats:
-            name = format["document"]["name"]
-            if formats.setdefault(name, format)["document"] != format["document"]:
-                raise Error(f"the reports have different formats called {name}; rename one")
-
-        rows = {key: row for row, key in enumerate(self._get_keys())}
-        sites, places = list(self.sites), []
-        for key, site in zip(other._get_keys(), other.sites, strict=True):
-            places.append(rows.get(key, len(sites)))
-            if key not in rows:
-                sites.append(site)
-        # A rule is in use if one of the programs uses it.
-        mine, theirs = self.get_unused_warnings(), other.get_unused_warnings()
-        dropped = {*theirs.values(), *mine.values()} - {mine[key] for key in mine.keys() & theirs}
-        warnings = [
-            text for text in dict.fromkeys(self.warnings + other.warnings) if text not in dropped
-        ]
+        both = (json.dumps(each.describe()) for each in (self, other))
+        merged = json.loads(_capi.call("fmtReportMerge", *both))
+        placed = zip(other.sites, merged["places"], strict=True)
+        sites = self.sites + [site for site, place in placed if place >= len(self.sites)]
         seconds = other.compile_seconds | self.compile_seconds
-        return Layout(seconds, list(formats.values()), sites, warnings), places
-
-    def _get_keys(self) -> list[tuple[object, int]]:
-        """Sites that look alike are told apart by their order."""
-        seen: Counter[object] = Counter()
-        keys: list[tuple[object, int]] = []
-        for site in self.sites:
-            look = json.dumps(site, sort_keys=True)
-            keys.append((look, seen[look]))
-            seen[look] += 1
-        return keys
+        return Layout(seconds, merged["formats"], sites, merged["warnings"]), merged["places"]
 
 
 class Report:
@@ -195,22 +166,13 @@ class Report:
 
     def worst(self, limit: int = 10) -> list[Site]:
         """The sites that lose most values. Causes come first, and those that only see NaNs last."""
-        causes = [(each.name, each.location) for each in self._origins or ()]
-        places = {place: index for index, place in reversed(list(enumerate(causes)))}
-
-        def rank(site: Site) -> tuple[float, int]:
-            place = places.get((site.name, site.location), math.inf)
-            return place if site.counts["overflow"] else math.inf, site.counts["nan"] - site.losses
-
-        return sorted((site for site in self.sites if site.losses), key=rank)[:limit]
+        sites = self.sites
+        return [sites[index] for index in json.loads(self._render("worst"))[:limit]]
 
     @property
     def grade(self) -> str | None:
         """The worst grade among the formats, if there are any. A matrix unit counts as B."""
-        grades = [format["grade"] for format in self._layout.formats]
-        sums = (site.get("accumulator", {}) for site in self._layout.sites)
-        grades += ["B" for settings in sums if "unit" in settings or "align" in settings]
-        return max(grades, default=None)
+        return self._render("grade") or None
 
     @property
     def warnings(self) -> list[str]:
@@ -319,9 +281,8 @@ class Report:
         return self._counts[:, : len(COUNTS)]
 
     def _render(self, form: str) -> str:
-        layout, counts = self._layout, self._counts
-        report = vars(layout) | {
-            "model": ", ".join(layout.compile_seconds),
+        counts = self._counts
+        report = self._layout.describe() | {
             "compile_s": self.compile_seconds,
             "run_s": self.run_seconds,
             "origins": None if self._origins is None else [vars(x) for x in self._origins],

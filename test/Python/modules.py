@@ -174,6 +174,44 @@ def test_errors_hold_the_diagnostic(call, message):
         call()
 
 
+def test_errors_hold_their_parts(tmp_path):
+    def refuse(call):
+        with pytest.raises(fm.Error) as raised:
+            call()
+        [diagnostic] = pickle.loads(pickle.dumps(raised.value)).diagnostics
+        assert diagnostic.text == str(raised.value) and diagnostic.severity == "error"
+        return diagnostic
+
+    model, file = tmp_path / "twice.mlir", tmp_path / "format.yaml"
+    model.write_text("func.func private @f()\nfunc.func private @f()")
+    twice = refuse(lambda: fm.emulate(model))
+    assert (twice.location, twice.message) == (f"{model}:2:1", "redefinition of symbol named 'f'")
+    assert [(note.severity, note.location) for note in twice.notes] == [("note", f"{model}:1:1")]
+
+    file.write_text("{base: f16, bias: high}")
+    named, unnamed = refuse(lambda: fm.Format(file)), refuse(lambda: fm.Format("f16", bias="high"))
+    assert named.location == f"{file}:1:19" and named.text == f"{named.location}: {named.message}"
+    assert unnamed.location == "" and unnamed.text == unnamed.message == named.message
+
+
+@pytest.mark.filterwarnings("ignore::fmt_mlir.EmulationWarning")
+def test_a_sum_warns_only_of_what_no_program_uses(tmp_path):
+    other = tmp_path / "other.mlir"
+    other.write_text(SQUARE.read_text().replace("<b>square</b>", "other"))
+    rules = [{"match": {"name": name}, "result": "f16"} for name in ("other", "absent")]
+    options = {"policy": {"rules": rules}, "proxy": {"bf16": "f16"}}
+    modules = [fm.emulate(model, **options) for model in (SQUARE, other)]
+    for module in modules:
+        module(X)
+    subjects = ["the proxy type bf16", "the rule at rules[0]", "the rule at rules[1]"]
+    assert sorted(modules[0]._program.unused) == subjects
+    proxy, _, absent = modules[0].report.warnings
+    assert (modules[0].report + modules[1].report).warnings == [proxy, absent]
+
+    other.write_text("func.func @main(%x: i32) -> i32 { return %x : i32 }")
+    assert list(fm.emulate(other, format="f16")._program.unused) == ["the format"]
+
+
 def test_a_mistyped_option_is_refused():
     with pytest.raises(TypeError, match="unknown option 'fromat'"):
         fm.emulate(SQUARE, fromat="f16")

@@ -8,6 +8,7 @@
 #include "fmt-mlir/Format/SiteInfo.h"
 #include "fmt-mlir/Format/Watch.h"
 #include "fmt-mlir/Jit/ObjectCode.h"
+#include "fmt-mlir/Support/DiagnosticRecord.h"
 
 namespace mlir::fmt {
 
@@ -24,6 +25,8 @@ struct ProgramInfo {
   /// The rows of counters after those of the sites.
   Watch watch = Watch::None;
   std::vector<WatchInfo> watches = {};
+  /// The `warnings` as data.
+  std::vector<DiagnosticRecord> diagnostics = {};
 };
 
 /// All that it takes to run a model and to report on it, without MLIR.

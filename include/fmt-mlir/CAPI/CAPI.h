@@ -10,6 +10,11 @@
 // A "format" is a format in any form that the tools take, or the JSON mapping
 // of a format file.
 //
+// A "diagnostic" is JSON: `severity`, `location`, `message`, `notes`, which are
+// diagnostics too, and `text`, which is all of that as a person reads it. Its
+// `kind` is `unused` if the model has no use for the rule or proxy that its
+// `subject` names. What does not apply is empty.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef FMT_MLIR_CAPI_CAPI_H
@@ -31,6 +36,9 @@ typedef struct FmtBytes {
 } FmtBytes;
 
 void fmtBytesDestroy(FmtBytes *bytes);
+
+/// Answers with a list of the diagnostics of this thread's last failed call.
+bool fmtErrorDescribe(FmtBytes *answer);
 
 /// No function here depends on the caller's rounding mode or flush-to-zero
 /// setting. These two set them aside, and back, for the caller's own code.
@@ -112,8 +120,8 @@ typedef struct FmtRunOptions {
 bool fmtCpuDescribe(const char *cpu, FmtBytes *answer);
 
 /// Imports a module's text, which messages call `name`. Answers with JSON: the
-/// imported `module` as text, and its `arguments` and `warnings` as for
-/// fmtProgramLoad.
+/// imported `module` as text, and its `arguments`, `warnings` and `diagnostics`
+/// as for fmtProgramLoad.
 bool fmtImport(const char *text, size_t size, const char *name,
                FmtBytes *answer);
 
@@ -133,7 +141,7 @@ bool fmtExplain(const char *text, size_t size, const char *name,
 
 /// Links what fmtCompile gave. Answers with JSON: `arguments` and `results`,
 /// each with a `name`, `dtype` and `shape`, and `formats` (as documents),
-/// `sites` and `warnings`.
+/// `sites`, and the compiler's `warnings`, as text and as `diagnostics`.
 bool fmtProgramLoad(const char *code, size_t size, FmtProgram **program,
                     FmtBytes *answer);
 void fmtProgramDestroy(FmtProgram *program);
@@ -163,13 +171,24 @@ bool fmtRounderRun(const FmtRounder *rounder, const FmtTensor *values,
                    const FmtRunOptions *options, FmtTensor *result,
                    FmtBytes *answer);
 
+//===----------------------------------------------------------------------===//
+// Reports
+//===----------------------------------------------------------------------===//
+
 /// Answers with a report in the `form` `json`, `verdict`, `summary` or `html`.
+/// The form `grade` is its grade, if it has one, and `worst` is a JSON list of
+/// the indices of the sites that lose values, with the worst first.
 /// `report` is JSON: `model`, `formats` (as fmtFormatGrade gives them),
 /// `sites`, `warnings`, `compile_s` and `run_s`. It may have `origins`, `error`
 /// `changed_integers` and `non_finite_results`.
 /// `counts` is a table of `numCounts` numbers in all, or null.
 bool fmtReportRender(const char *report, const uint64_t *counts,
                      size_t numCounts, const char *form, FmtBytes *answer);
+
+/// Lays out the sum of two reports, which are as fmtReportRender takes them.
+/// Answers with JSON: the sum's `formats` and `warnings`, and the `places` that
+/// the second's sites have among the sum's. The first's sites keep theirs.
+bool fmtReportMerge(const char *first, const char *second, FmtBytes *answer);
 
 #ifdef __cplusplus
 }
