@@ -83,6 +83,7 @@ void CompiledProgram::serialize(raw_ostream &os) const {
                                     {"diagnostics", info.diagnostics},
                                     {"watch", toKeyword(info.watch)},
                                     {"watches", info.watches},
+                                    {"shifts_bias", info.shiftsBias},
                                     {"cpu", code.cpu.name},
                                     {"features", code.cpu.features},
                                     {"objects", std::move(objectSizes)}};
@@ -123,6 +124,7 @@ Expected<CompiledProgram> CompiledProgram::deserialize(StringRef blob) {
       !mapper.mapOptional("diagnostics", info.diagnostics) ||
       !mapper.mapOptional("watch", watch) ||
       !mapper.mapOptional("watches", info.watches) ||
+      !mapper.mapOptional("shifts_bias", info.shiftsBias) ||
       !mapper.map("cpu", program.code.cpu.name) ||
       !mapper.map("features", program.code.cpu.features) ||
       !mapper.map("objects", objectSizes))

@@ -4,6 +4,7 @@ add_library(FmtCAPI SHARED
   Programs.cpp
   Reports.cpp
   Support.cpp
+  Sweeps.cpp
   Tensors.cpp)
-target_link_libraries(FmtCAPI PRIVATE FmtValidation)
+target_link_libraries(FmtCAPI PRIVATE FmtLab)
 target_link_options(FmtCAPI PRIVATE LINKER:--no-undefined)

@@ -2,6 +2,7 @@
 
 #include "Support.h"
 #include "fmt-mlir/Driver/Rounder.h"
+#include "fmt-mlir/Lab/Sharing.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -10,6 +11,7 @@ using namespace mlir::fmt::capi;
 
 struct FmtProgram {
   Program program;
+  int biasShift = 0;
 };
 
 struct FmtRounder {
@@ -31,35 +33,44 @@ bool fmtCpuDescribe(const char *cpu, FmtBytes *answer) {
   });
 }
 
-static Expected<Watch> readWatch(StringRef resolvedPolicy) {
+Expected<Model> capi::emulateText(StringRef text, StringRef name,
+                                  StringRef entry, const Policy &policy) {
+  Expected<Model> model = Model::parse(text, name, entry);
+  return model ? model->emulate(policy) : model.takeError();
+}
+
+/// Reads the options that come as keys of a resolved policy.
+static Error readOptions(StringRef resolvedPolicy, CompileOptions &options) {
   Expected<json::Value> value = json::parse(resolvedPolicy);
   if (!value)
     return value.takeError();
   const json::Object *object = value->getAsObject();
-  return parseKeyword<Watch>(
-      "watch", object ? object->getString("watch").value_or("none") : "none");
+  if (!object)
+    return Error::success();
+  options.shiftBias = object->getBoolean("shift_bias").value_or(false);
+  return parseKeyword<Watch>("watch",
+                             object->getString("watch").value_or("none"))
+      .moveInto(options.watch);
 }
 
 bool fmtCompile(const char *text, size_t size, const char *name,
                 const char *entry, const char *resolvedPolicy,
                 const FmtCompileOptions *options, FmtBytes *answer) {
   return respond(answer, [&](raw_ostream &os) -> Error {
-    Expected<Watch> watched = readWatch(resolvedPolicy);
-    if (!watched)
-      return watched.takeError();
+    CompileOptions all{.cpu = options->cpu,
+                       .counters = options->counters,
+                       .histogram = options->histogram};
+    if (Error error = readOptions(resolvedPolicy, all))
+      return error;
     Expected<Policy> policy = readResolvedPolicy(resolvedPolicy);
     if (!policy)
       return policy.takeError();
-    Expected<Model> model = Model::parse({text, size}, name, entry);
-    if (model)
-      model = model->emulate(*policy);
+    Expected<Model> model = emulateText({text, size}, name, entry, *policy);
     if (!model)
       return model.takeError();
-    Expected<CompiledProgram> compiled =
-        model->compile({.cpu = options->cpu,
-                        .counters = options->counters,
-                        .histogram = options->histogram,
-                        .watch = *watched});
+    if (all.shiftBias && !model->canShiftBias())
+      return createStringError("this model cannot run at other biases");
+    Expected<CompiledProgram> compiled = model->compile(all);
     if (compiled)
       compiled->serialize(os);
     return compiled.takeError();
@@ -103,6 +114,16 @@ bool fmtImport(const char *text, size_t size, const char *name,
   });
 }
 
+static json::Value describeProgram(const ProgramInfo &info) {
+  return json::Object{
+      {"arguments", json::Array(map_range(info.signature.arguments, describe))},
+      {"results", json::Array(map_range(info.signature.results, describe))},
+      {"formats", info.formats},
+      {"sites", info.sites},
+      {"diagnostics", info.diagnostics},
+      {"warnings", json::Array(map_range(info.warnings, toJSONText))}};
+}
+
 bool fmtProgramLoad(const char *code, size_t size, FmtProgram **program,
                     FmtBytes *answer) {
   return respond(answer, [&](raw_ostream &os) -> Error {
@@ -113,16 +134,34 @@ bool fmtProgramLoad(const char *code, size_t size, FmtProgram **program,
     Expected<Program> loaded = Program::load(std::move(*compiled));
     if (!loaded)
       return loaded.takeError();
-    const ProgramInfo &info = loaded->getInfo();
-    os << json::Value(json::Object{
-        {"arguments",
-         json::Array(map_range(info.signature.arguments, describe))},
-        {"results", json::Array(map_range(info.signature.results, describe))},
-        {"formats", info.formats},
-        {"sites", info.sites},
-        {"diagnostics", info.diagnostics},
-        {"warnings", json::Array(map_range(info.warnings, toJSONText))}});
+    os << describeProgram(loaded->getInfo());
     *program = new FmtProgram{std::move(*loaded)};
+    return Error::success();
+  });
+}
+
+bool fmtProgramShiftBias(const FmtProgram *shared, const char *text,
+                         size_t size, const char *name, const char *entry,
+                         const char *resolvedPolicy, FmtProgram **program,
+                         FmtBytes *answer) {
+  return respond(answer, [&](raw_ostream &os) -> Error {
+    Expected<Policy> policy = readResolvedPolicy(resolvedPolicy);
+    if (!policy)
+      return policy.takeError();
+    Expected<Model> model = emulateText({text, size}, name, entry, *policy);
+    if (!model)
+      return model.takeError();
+    const ProgramInfo &from = shared->program.getInfo(), &to = model->getInfo();
+    std::optional<int> shift;
+    if (from.shiftsBias && from.formats.size() == 1 && to.formats.size() == 1)
+      shift = lab::getBiasShift(from.formats.front(), to.formats.front());
+    if (!shift)
+      return createStringError("the program cannot run under this policy");
+    ProgramInfo info = lab::describeShifted(from, to.formats.front());
+    info.warnings = to.warnings;
+    info.diagnostics = to.diagnostics;
+    os << describeProgram(info);
+    *program = new FmtProgram{shared->program, *shift};
     return Error::success();
   });
 }
@@ -148,7 +187,9 @@ bool fmtProgramRunWatched(const FmtProgram *program, const FmtTensor *arguments,
         return tensor.takeError();
       tensors.push_back(std::move(*tensor));
     }
-    Expected<RunResult> run = program->program.run(tensors, unwrap(options));
+    RunOptions runOptions = unwrap(options);
+    runOptions.biasShift = program->biasShift;
+    Expected<RunResult> run = program->program.run(tensors, runOptions);
     if (!run)
       return run.takeError();
     for (auto [index, result] : enumerate(run->results))

@@ -4,7 +4,7 @@
 #define FMT_MLIR_LIB_CAPI_SUPPORT_H
 
 #include "fmt-mlir/CAPI/CAPI.h"
-#include "fmt-mlir/Policy/Policy.h"
+#include "fmt-mlir/Driver/Model.h"
 #include "fmt-mlir/Report/Report.h"
 #include "fmt-mlir/Tensor/Tensor.h"
 #include "llvm/Support/raw_ostream.h"
@@ -34,6 +34,10 @@ FmtTensor handOver(Tensor tensor);
 llvm::Expected<AnyFormat> readFormat(llvm::StringRef text);
 llvm::Expected<Format> readFloatFormat(llvm::StringRef text);
 llvm::Expected<Policy> readResolvedPolicy(llvm::StringRef text);
+
+/// Imports a module's text, and emulates it.
+llvm::Expected<Model> emulateText(llvm::StringRef text, llvm::StringRef name,
+                                  llvm::StringRef entry, const Policy &policy);
 
 /// What fmtFormatGrade answers with.
 llvm::json::Value describeGraded(const GradedFormat &graded);

@@ -262,6 +262,7 @@ Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
       return lowered.takeError();
     program.info = std::move(lowered->info);
     program.info.watch = watch;
+    program.info.shiftsBias = options.shiftBias;
     if (watch != Watch::None)
       program.info.watches = readWatches(*lowered->module->op);
     DiagnosticCollector diagnostics = module->collect(program.info);

@@ -1,6 +1,7 @@
 add_fmt_library(FmtLab
   Equivalence.cpp
   FindingWriter.cpp
+  Grid.cpp
   Identify.cpp
   Infer.cpp
   ModelWorkload.cpp
@@ -8,6 +9,7 @@ add_fmt_library(FmtLab
   Round.cpp
   Search.cpp
   Sensitivity.cpp
+  Sharing.cpp
   Show.cpp
   Sweep.cpp
   UnitValidation.cpp

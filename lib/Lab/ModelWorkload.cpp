@@ -1,10 +1,9 @@
 //===- ModelWorkload.cpp - Trying formats on a model ----------------------===//
 
 #include "fmt-mlir/Comparison/Compare.h"
+#include "fmt-mlir/Lab/Sharing.h"
 #include "fmt-mlir/Lab/Workload.h"
 #include "fmt-mlir/Validation/Validate.h"
-#include "llvm/ADT/APFloat.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/GlobPattern.h"
 #include <cmath>
 
@@ -25,63 +24,26 @@ public:
   Error addWarnings(const AnyFormat &format, Report &report) const override;
 
 private:
+  /// Formats that run one program, which is compiled for the first that runs.
+  struct Family {
+    AnyFormat lowest;
+    std::optional<Program> program;
+  };
+
+  Family *findFamily(const AnyFormat &format) const;
   Expected<Model> emulate(const AnyFormat &format) const;
   Expected<Trial> execute(const Program &program, const ProgramInfo &info,
                           ArrayRef<Tensor> arguments, int biasShift) const;
-  Expected<Trial> runShared(const AnyFormat &format, int biasShift) const;
+  Expected<Trial> runShared(Family &family, const AnyFormat &format) const;
   Expected<std::vector<Tensor>> bindWithScale(Signature signature,
                                               int power) const;
   Error unscale(MutableArrayRef<NamedTensor> results, int power) const;
 
   Model model;
   ModelSetup setup;
-  /// A program for `sharedSpec` that also runs at higher biases.
-  mutable std::optional<Program> shared;
-  mutable FloatSpec sharedSpec;
+  mutable std::vector<Family> families;
 };
 } // namespace
-
-/// Puts `format` wherever the policy has one called `name`, which must be so.
-static Expected<Policy> substitute(Policy policy, StringRef name,
-                                   const AnyFormat &format) {
-  SmallVector<std::string> names;
-  auto isSubject = [&](StringRef other) {
-    if (!is_contained(names, other))
-      names.push_back(other.str());
-    return other == name;
-  };
-  auto visitAny = [&](AnyFormat &slot) {
-    if (isSubject(getName(slot)))
-      slot = format;
-  };
-  auto visit = [&](Format &slot) {
-    if (isSubject(slot.name) && std::holds_alternative<Format>(format))
-      slot = std::get<Format>(format);
-  };
-  auto visitOptional = [&](std::optional<Format> &slot) {
-    if (slot)
-      visit(*slot);
-  };
-  for (Proxy &proxy : policy.proxies)
-    visit(proxy.format);
-  for (Rule &rule : policy.rules) {
-    for_each(rule.inputs, visitAny);
-    if (rule.result)
-      visitAny(*rule.result);
-    visitOptional(rule.compute);
-    if (rule.accumulate) {
-      visit(rule.accumulate->format);
-      visitOptional(rule.accumulate->product);
-      visitOptional(rule.accumulate->outer);
-    }
-  }
-  if (!is_contained(names, name))
-    return createStringError(
-        "the model would never round to '" + name +
-        "', only to: " + (names.empty() ? "nothing" : join(names, ", ")) +
-        "; name the format as the flags or the policy do");
-  return policy;
-}
 
 Expected<std::unique_ptr<Workload>>
 Workload::ofModel(Model model, ModelSetup setup, const KernelOptions &options) {
@@ -143,32 +105,6 @@ Error ModelWorkload::unscale(MutableArrayRef<NamedTensor> results,
   return Error::success();
 }
 
-/// How far `base`'s bias must rise to give `format`, if scaling is exact there.
-static std::optional<int> getBiasShift(FloatSpec base,
-                                       const AnyFormat &format) {
-  constexpr int kMaxExponent = 126;
-  const auto *plain = std::get_if<Format>(&format);
-  // Without an infinity, the maximum itself ends up in the model's constants.
-  if (!plain || !base.hasInfinity() || base.getMaxExponent() > kMaxExponent ||
-      !base.fitsIn(APFloat::IEEEsingle()) ||
-      !plain->spec.fitsIn(APFloat::IEEEsingle()))
-    return std::nullopt;
-  int shift = plain->spec.bias - base.bias;
-  base.bias += shift;
-  if (base != plain->spec || shift < 0 || shift > kMaxExponent)
-    return std::nullopt;
-  return shift;
-}
-
-static bool onlyStoresIn(const Policy &policy, StringRef name) {
-  auto isSubject = [&](const AnyFormat &slot) { return getName(slot) == name; };
-  return policy.proxies.empty() && all_of(policy.rules, [&](const Rule &rule) {
-           return !rule.compute && !rule.accumulate &&
-                  all_of(rule.inputs, isSubject) &&
-                  (!rule.result || isSubject(*rule.result));
-         });
-}
-
 Expected<Model> ModelWorkload::emulate(const AnyFormat &format) const {
   Expected<Policy> policy =
       substitute(setup.policy, getName(setup.subject), format);
@@ -182,9 +118,17 @@ Expected<Model> ModelWorkload::emulate(const AnyFormat &format) const {
   return emulated;
 }
 
+ModelWorkload::Family *
+ModelWorkload::findFamily(const AnyFormat &format) const {
+  auto found = find_if(families, [&](const Family &family) {
+    return getBiasShift(family.lowest, format).has_value();
+  });
+  return found == families.end() ? nullptr : &*found;
+}
+
 Error ModelWorkload::addWarnings(const AnyFormat &format,
                                  Report &report) const {
-  if (!shared || !getBiasShift(sharedSpec, format))
+  if (!findFamily(format))
     return Error::success();
   Expected<Model> emulated = emulate(format);
   if (!emulated)
@@ -194,22 +138,23 @@ Error ModelWorkload::addWarnings(const AnyFormat &format,
 }
 
 Error ModelWorkload::prepare(ArrayRef<AnyFormat> formats) const {
-  const auto *lowest = std::get_if<Format>(&formats.front());
-  auto canShare = [&](const AnyFormat &format) {
-    return getBiasShift(lowest->spec, format).has_value();
-  };
-  if (!lowest || count_if(formats, canShare) < 2 ||
-      !onlyStoresIn(setup.policy, getName(setup.subject)))
-    return Error::success();
-  Expected<Model> emulated = emulate(*lowest);
-  if (!emulated || emulated->getInfo().formats.size() != 1 ||
-      !emulated->canShiftBias())
-    return emulated.takeError();
-  CompileOptions compileOptions = options.compile;
-  compileOptions.histogram = false;
-  compileOptions.shiftBias = true;
-  sharedSpec = lowest->spec;
-  return Program::compile(*emulated, compileOptions).moveInto(shared);
+  std::vector<Variant> variants;
+  for (const AnyFormat &format : formats) {
+    Expected<Policy> policy =
+        substitute(setup.policy, getName(setup.subject), format);
+    if (!policy)
+      return policy.takeError();
+    variants.push_back({format, std::move(*policy)});
+  }
+  auto plan = planSharing(
+      variants, [&](const Policy &policy) { return model.emulate(policy); });
+  if (!plan)
+    return plan.takeError();
+  families.clear();
+  for (auto [index, lowest] : enumerate(*plan))
+    if (lowest == index)
+      families.push_back({formats[index], std::nullopt});
+  return Error::success();
 }
 
 Expected<Trial> ModelWorkload::execute(const Program &program,
@@ -228,17 +173,26 @@ Expected<Trial> ModelWorkload::execute(const Program &program,
   return Trial{std::move(*report), std::move(run->results)};
 }
 
-Expected<Trial> ModelWorkload::runShared(const AnyFormat &format,
-                                         int biasShift) const {
-  ProgramInfo info = shared.value().getInfo();
-  info.formats = {format};
-  info.warnings.clear();
-  for (SiteInfo &site : info.sites)
-    site.format = getName(format);
+Expected<Trial> ModelWorkload::runShared(Family &family,
+                                         const AnyFormat &format) const {
+  if (!family.program) {
+    Expected<Model> emulated = emulate(family.lowest);
+    if (!emulated)
+      return emulated.takeError();
+    CompileOptions compileOptions = options.compile;
+    compileOptions.histogram = false;
+    compileOptions.shiftBias = true;
+    if (Error error = Program::compile(*emulated, compileOptions)
+                          .moveInto(family.program))
+      return error;
+  }
+  const Program &program = family.program.value();
+  ProgramInfo info = describeShifted(program.getInfo(), format);
   Expected<std::vector<Tensor>> arguments = setup.bind(info.signature);
   if (!arguments)
     return arguments.takeError();
-  return execute(shared.value(), info, *arguments, biasShift);
+  return execute(program, info, *arguments,
+                 getBiasShift(family.lowest, format).value());
 }
 
 Expected<Trial> ModelWorkload::run(const AnyFormat &format,
@@ -248,9 +202,9 @@ Expected<Trial> ModelWorkload::run(const AnyFormat &format,
     return createStringError(
         "'" + model.getInfo().name +
         "' is emulated already; give the model as it was exported");
-  if (shared && !trial.histogram && !trial.scale)
-    if (std::optional<int> shift = getBiasShift(sharedSpec, format))
-      return runShared(format, *shift);
+  if (!trial.histogram && !trial.scale)
+    if (Family *family = findFamily(format))
+      return runShared(*family, format);
 
   Expected<Model> emulated = emulate(format);
   if (!emulated)

@@ -2,6 +2,7 @@
 
 #include "FindingWriter.h"
 #include "fmt-mlir/Comparison/Compare.h"
+#include "fmt-mlir/Lab/Grid.h"
 #include "fmt-mlir/Report/Histogram.h"
 #include "fmt-mlir/Report/Html.h"
 #include "fmt-mlir/Report/Progress.h"
@@ -13,32 +14,9 @@ using namespace mlir::fmt;
 using namespace mlir::fmt::lab;
 using namespace llvm;
 
-static constexpr size_t kMaxPoints = 4096;
+using Point = Grid::Point;
 
 namespace {
-/// One --vary.
-struct Axis {
-  std::string parameter;
-  /// Numbers are in ascending order, and keywords as they were given.
-  std::vector<std::string> values;
-};
-
-struct Point {
-  AnyFormat format;
-  /// One for each axis.
-  std::vector<std::string> values;
-};
-
-/// The points are in the order that breaks a tie for the best.
-struct Grid {
-  std::vector<std::string> parameters;
-  std::vector<Point> points;
-  /// Why each impossible combination is so.
-  std::vector<std::string> skipped;
-
-  json::Object describe(const Point &point) const;
-};
-
 /// What both kinds of sweep find.
 struct Outcome {
   Curve curve;
@@ -50,96 +28,13 @@ struct Outcome {
 } // namespace
 
 //===----------------------------------------------------------------------===//
-// The points
+// The table
 //===----------------------------------------------------------------------===//
 
-static std::optional<int> getNumber(StringRef text) {
-  int number = 0;
-  return text.trim().getAsInteger(10, number) ? std::nullopt
-                                              : std::optional(number);
-}
-
-static Error makeTooManyError() {
-  return createStringError("a sweep can have at most " +
-                           spellCount(kMaxPoints) + " points");
-}
-
-static Expected<Axis> parseAxis(StringRef text) {
-  auto [parameter, list] = text.split('=');
-  auto fail = [&] {
-    return createStringError("--vary " + text +
-                             ": expected a rising range or a list, as in "
-                             "bias=24..40 or rounding=up,down");
-  };
-  Axis axis{parameter.trim().str(), {}};
-  std::vector<int> numbers;
-  SmallVector<StringRef> items;
-  list.split(items, ',');
-  for (StringRef item : items) {
-    auto [from, to] = item.split("..");
-    bool isRange = item.contains("..");
-    std::optional<int> first = getNumber(from);
-    std::optional<int> last = isRange ? getNumber(to) : first;
-    if (item.trim().empty() || (isRange && !(first && first <= last)))
-      return fail();
-    if (!first && !is_contained(axis.values, item.trim()))
-      axis.values.push_back(item.trim().str());
-    for (int64_t number = first.value_or(1); number <= last.value_or(0);
-         ++number) {
-      if (numbers.size() == kMaxPoints)
-        return makeTooManyError();
-      numbers.push_back(static_cast<int>(number));
-    }
-  }
-  llvm::sort(numbers);
-  numbers.erase(unique(numbers), numbers.end());
-  auto spelled = map_range(numbers, [](int n) { return std::to_string(n); });
-  axis.values.insert(axis.values.begin(), spelled.begin(), spelled.end());
-  return axis;
-}
-
-static Expected<Grid> getGrid(const AnyFormat &format,
-                              ArrayRef<std::string> vary) {
-  if (vary.empty())
-    return createStringError("say what to vary, as in --vary bias=24..40");
-  Grid grid;
-  grid.points = {{format, {}}};
-  for (const std::string &text : vary) {
-    Expected<Axis> axis = parseAxis(text);
-    if (!axis)
-      return axis.takeError();
-    if (is_contained(grid.parameters, axis->parameter))
-      return createStringError("'" + axis->parameter +
-                               "' is varied twice; give one list, with commas");
-    if (grid.points.size() * axis->values.size() > kMaxPoints)
-      return makeTooManyError();
-    grid.parameters.push_back(axis->parameter);
-    for (const Point &start : std::exchange(grid.points, {})) {
-      for (const std::string &value : axis->values) {
-        Point &point = grid.points.emplace_back(start);
-        point.values.push_back(value);
-        if (Error error = applyOverride(point.format, axis->parameter, value))
-          return createStringError("--vary " + text + ": " +
-                                   toString(std::move(error)));
-      }
-    }
-  }
-  erase_if(grid.points, [&](const Point &point) {
-    Error error = verify(point.format);
-    if (!error)
-      return false;
-    grid.skipped.push_back(toString(std::move(error)));
-    return true;
-  });
-  if (grid.points.empty())
-    return createStringError("no point of the sweep is a possible format: " +
-                             grid.skipped.front());
-  return grid;
-}
-
-json::Object Grid::describe(const Point &point) const {
+static json::Object describe(const Grid &grid, const Point &point) {
   json::Object object;
-  for (auto [parameter, value] : zip_equal(parameters, point.values)) {
+  for (auto [parameter, value] :
+       zip_equal(grid.getParameters(), grid.getValues(point))) {
     std::optional<json::Value> literal = expectedToOptional(json::parse(value));
     object[parameter] = literal ? *literal : toJSONText(value);
   }
@@ -147,7 +42,7 @@ json::Object Grid::describe(const Point &point) const {
 }
 
 static Outcome startOutcome(const Grid &grid, ArrayRef<const char *> titles) {
-  std::string axis = join(grid.parameters, ", ");
+  std::string axis = join(grid.getParameters(), ", ");
   std::vector<Table::Column> columns = {
       {axis, kRight}, {"grade"}, {"cliff", kRight}, {"max", kRight}};
   for (const char *title : titles)
@@ -159,9 +54,10 @@ static void addPoint(Outcome &outcome, const Grid &grid, const Point &point,
                      Curve::Point found, json::Object object,
                      ArrayRef<std::string> cells) {
   const FloatSpec &spec = getElement(point.format).spec;
-  found.label = join(point.values, ", ");
-  found.line = join(drop_begin(point.values), ", ");
-  object["parameters"] = grid.describe(point);
+  std::vector<std::string> values = grid.getValues(point);
+  found.label = join(values, ", ");
+  found.line = join(drop_begin(values), ", ");
+  object["parameters"] = describe(grid, point);
   object["format"] = toJSONText(getName(point.format));
   object["grade"] = toKeyword(found.grade);
   object["limits"] = getLimitsJSON(spec);
@@ -190,12 +86,13 @@ runEachPoint(const Grid &grid, const Workload &workload, bool histogram) {
   progress.show("Compiling");
   if (!histogram)
     if (Error error = workload.prepare(map_to_vector<0>(
-            grid.points, [](const Point &point) { return point.format; })))
+            grid.getPoints(), [](const Point &point) { return point.format; })))
       return error;
-  uint64_t fewest = 0, seed = workload.getOptions().run.seed;
+  Score best;
+  uint64_t seed = workload.getOptions().run.seed;
   std::vector<NamedTensor> bestResults;
-  for (auto [index, point] : enumerate(grid.points)) {
-    progress.show("Point", index, grid.points.size());
+  for (auto [index, point] : enumerate(grid.getPoints())) {
+    progress.show("Point", index, grid.getPoints().size());
     Expected<Trial> trial = workload.run(point.format, {histogram, {}});
     if (!trial)
       return trial.takeError();
@@ -212,8 +109,8 @@ runEachPoint(const Grid &grid, const Workload &workload, bool histogram) {
               spellCount(counts[Count::Subnormal]),
               spellCount(counts[Count::Overflow]),
               spellCount(counts[Count::NaN]), spellRoughly(accuracy.norm)});
-    if (index == 0 || countLosses(counts) < fewest) {
-      fewest = countLosses(counts);
+    if (Score score{counts}; index == 0 || score.isBetterThan(best)) {
+      best = score;
       outcome.curve.best = index;
       outcome.report = std::move(report);
       bestResults = std::move(trial->results);
@@ -222,8 +119,8 @@ runEachPoint(const Grid &grid, const Workload &workload, bool histogram) {
   if (Error error = compareResults(bestResults, *reference, seed)
                         .moveInto(outcome.report.accuracy))
     return error;
-  if (Error error = workload.addWarnings(grid.points[outcome.curve.best].format,
-                                         outcome.report))
+  if (Error error = workload.addWarnings(
+          grid.getPoints()[outcome.curve.best].format, outcome.report))
     return error;
   return outcome;
 }
@@ -247,7 +144,7 @@ static Expected<Outcome> predictEachPoint(const Grid &grid,
                                           const AnyFormat &format,
                                           const Workload &workload) {
   const auto *subject = std::get_if<Format>(&format);
-  if (!subject || grid.parameters != std::vector<std::string>{"bias"})
+  if (!subject || grid.getParameters() != std::vector<std::string>{"bias"})
     return createStringError("--histogram predicts only the bias of a plain "
                              "format; leave it out to run each point");
   Outcome outcome = startOutcome(grid, {"underflow", "overflow", "at risk"});
@@ -259,8 +156,8 @@ static Expected<Outcome> predictEachPoint(const Grid &grid,
     return trial.takeError();
   outcome.report = std::move(trial->report);
 
-  std::pair<uint64_t, uint64_t> fewest;
-  for (auto [index, point] : enumerate(grid.points)) {
+  Score best;
+  for (auto [index, point] : enumerate(grid.getPoints())) {
     Prediction total;
     json::Array sites;
     for (size_t id = 0; id < outcome.report.sites.size(); ++id) {
@@ -278,14 +175,14 @@ static Expected<Outcome> predictEachPoint(const Grid &grid,
     found.grade = std::max(found.grade, Grade::B);
     found.counts[Count::Underflow] = total.underflow;
     found.counts[Count::Overflow] = total.overflow;
-    std::pair losses(countLosses(found.counts), total.atRisk);
+    Score score{found.counts, total.atRisk};
     addPoint(
         outcome, grid, point, found,
         json::Object{{"counts", describe(total)}, {"sites", std::move(sites)}},
         {spellCount(total.underflow), spellCount(total.overflow),
          spellCount(total.atRisk)});
-    if (index == 0 || losses < fewest) {
-      fewest = losses;
+    if (index == 0 || score.isBetterThan(best)) {
+      best = score;
       outcome.curve.best = index;
     }
   }
@@ -305,7 +202,7 @@ static const Curve::Point *findMoreAccurate(const Curve &curve) {
 
 Expected<Finding> lab::sweep(const AnyFormat &format, const Workload &workload,
                              const SweepOptions &options) {
-  Expected<Grid> grid = getGrid(format, options.vary);
+  Expected<Grid> grid = Grid::fromFlags(format, options.vary);
   if (!grid)
     return grid.takeError();
   Expected<Outcome> outcome =
@@ -327,15 +224,16 @@ Expected<Finding> lab::sweep(const AnyFormat &format, const Workload &workload,
   finding.json["grade"] = toKeyword(worst);
   finding.json["predicted"] = curve.predicted;
   finding.json["points"] = std::move(outcome->points);
-  finding.json["best"] = grid->describe(grid->points[curve.best]);
-  finding.json["skipped"] = json::Array(map_range(grid->skipped, toJSONText));
+  finding.json["best"] = describe(*grid, grid->getPoints()[curve.best]);
+  finding.json["skipped"] =
+      json::Array(map_range(grid->getSkipped(), toJSONText));
   finding.json["report"] = toJSON(outcome->report);
 
   if (curve.predicted)
     finding.os << "A prediction from the exponents of one run. Values at risk "
                   "share a binade\nwith an end of the range.\n";
   outcome->table.print(finding.os);
-  for (const std::string &reason : grid->skipped)
+  for (const std::string &reason : grid->getSkipped())
     finding.os << "Skipped: " << makePrintable(reason) << "\n";
   finding.os << "\nBest: " << curve.axis << " = "
              << makePrintable(curve.points[curve.best].label) << "\n";

@@ -111,11 +111,15 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "fmtCompile": (_TEXT, c_size_t, _TEXT, _TEXT, _TEXT, POINTER(CompileOptions)),
     "fmtExplain": (_TEXT, c_size_t, _TEXT, _TEXT, _TEXT),
     "fmtProgramLoad": (_TEXT, c_size_t, _HANDLE),
+    "fmtProgramShiftBias": (c_void_p, _TEXT, c_size_t, _TEXT, _TEXT, _TEXT, _HANDLE),
     "fmtProgramRunWatched": (c_void_p, _TENSORS, c_size_t, POINTER(RunOptions), _TENSORS, _BYTES),
     "fmtRounderCreate": (_TEXT, _TEXT, c_bool, _HANDLE),
     "fmtRounderRun": (c_void_p, _TENSORS, POINTER(RunOptions), _TENSORS),
     "fmtReportRender": (_TEXT, c_void_p, c_size_t, _TEXT),
     "fmtReportMerge": (_TEXT, _TEXT),
+    "fmtSweepListPoints": (_TEXT, _TEXT),
+    "fmtSweepPlanSharing": (_TEXT, c_size_t, _TEXT, _TEXT, _TEXT),
+    "fmtSweepFindBest": (_TEXT,),
 }
 _DESTRUCTORS = (
     "fmtBytesDestroy",

@@ -31,7 +31,8 @@ MAX_VARIANTS = 64
 class Engine:
     """Compiles and runs programs with one set of options. Several threads may use it at once."""
 
-    def __init__(self, options: Options, watch: str = "alarm") -> None:
+    def __init__(self, options: Options, watch: str = "alarm", shares: str | None = None) -> None:
+        """`watch` and `shares` are those of each program's Target."""
         if unknown := options.keys() - Options.__optional_keys__:
             known = ", ".join(Options.__annotations__)
             raise TypeError(f"unknown option {min(unknown)!r}; the options are {known}")
@@ -42,6 +43,7 @@ class Engine:
             options.get("counters", True),
             options.get("histogram", False),
             watch,
+            shares=shares,
         )
         if self._target.histogram and not self._target.counters:
             raise Error("histogram=True needs counters")

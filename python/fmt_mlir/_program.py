@@ -7,7 +7,7 @@ import json
 import math
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -30,8 +30,10 @@ class Source:
     warnings: tuple[str, ...] = ()
     """What the exporter has to say."""
 
-    def encode(self) -> bytes:
-        return self.text.encode(errors="surrogateescape")
+    def to_arguments(self) -> tuple[bytes, int, str, str]:
+        """As the C library takes a module."""
+        text = self.text.encode(errors="surrogateescape")
+        return text, len(text), self.name, self.entry
 
     @staticmethod
     def from_exporter(text: str, name: str) -> "Source":
@@ -53,18 +55,28 @@ class Target:
     histogram: bool = False
     watch: str = "none"
     """`alarm` or `origins`, as fmtCompile takes it."""
+    shift_bias: bool = False
+    """Whether other programs may share the code."""
+    shares: str | None = None
+    """The resolved policy of the program whose code this one runs, at a bias of its own."""
 
 
 class Program:
     """Linked machine code. Several threads may run it at once."""
 
     def __init__(
-        self, code: bytes, source: Source, policy: str, target: Target, started: float
+        self,
+        load: Callable[[ctypes.c_void_p], bytes],
+        source: Source,
+        policy: str,
+        target: Target,
+        started: float,
     ) -> None:
+        """`load` sets a handle, and answers as fmtProgramLoad does."""
         self._source, self._policy, self._target = source, policy, target
         self._handle = ctypes.c_void_p()
         self._origin_finder: Program | None = None
-        info = json.loads(_capi.call("fmtProgramLoad", code, len(code), self._handle))
+        info = json.loads(load(self._handle))
         _capi.destroy_with(self, "fmtProgramDestroy", self._handle)
         self.arguments: list[str] = [port["name"] for port in info["arguments"]]
         self.results: list[str] = [port["name"] for port in info["results"]]
@@ -77,8 +89,7 @@ class Program:
 
     def explain(self) -> str:
         """A table of the rule that each op gets."""
-        source, text = self._source, self._source.encode()
-        table = _capi.call("fmtExplain", text, len(text), source.name, source.entry, self._policy)
+        table = _capi.call("fmtExplain", *self._source.to_arguments(), self._policy)
         return table.decode(errors="replace")
 
     def _find_origins(
@@ -116,16 +127,25 @@ class Program:
 def compile(source: Source, policy: str, target: Target) -> Program:
     """Compiles, unless the program is in memory or on disk. `policy` is a resolved one."""
     started = time.perf_counter()
+
+    def load(function: str, *arguments: object) -> Program:
+        call = functools.partial(_capi.call, function, *arguments)
+        return Program(call, source, policy, target, started)
+
+    if target.shares:
+        shared = compile(source, target.shares, replace(target, shift_bias=True, shares=None))
+        return load("fmtProgramShiftBias", shared._handle, *source.to_arguments(), policy)
+
     path = _cache.get_path(source, policy, target, _capi.call("fmtCpuDescribe", target.cpu))
     if path:
         # A missing or damaged file is compiled again.
         with contextlib.suppress(OSError, _capi.Error):
-            return Program(_cache.read(path), source, policy, target, started)
+            code = _cache.read(path)
+            return load("fmtProgramLoad", code, len(code))
 
-    text = source.encode()
     options = _capi.CompileOptions(target.cpu.encode(), target.counters, target.histogram)
-    watched = to_json(json.loads(policy) | {"watch": target.watch})
-    code = _capi.call("fmtCompile", text, len(text), source.name, source.entry, watched, options)
+    request = to_json(json.loads(policy) | {"watch": target.watch, "shift_bias": target.shift_bias})
+    code = _capi.call("fmtCompile", *source.to_arguments(), request, options)
     if path:
         _cache.write(path, code)
-    return Program(code, source, policy, target, started)
+    return load("fmtProgramLoad", code, len(code))

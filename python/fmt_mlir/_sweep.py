@@ -1,18 +1,19 @@
-"""One model in many formats."""
+"""One model in many formats. The C library chooses the points, their programs and the best."""
 
 import functools
-import itertools
+import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from . import _capi
 from ._arrays import to_numpy
 from ._capi import Array, Error
 from ._compare import is_float
 from ._emulator import EmulatedModule, Engine, read_source
-from ._formats import Format, FormatLike, as_format
+from ._formats import Format, FormatLike, as_format, to_json
 from ._front_ends import PathLike, capture
 from ._options import Options, resolve
 from ._policy import Policy, PolicyLike
@@ -43,7 +44,11 @@ class Sweep:
     @property
     def best(self) -> SweepPoint:
         """The point that loses fewest values, and of those the one with the lowest parameters."""
-        return min(self.points, key=lambda point: (point.losses, *point.parameters.values()))
+        scores = [
+            {"totals": point.report.totals, "parameters": list(point.parameters.values())}
+            for point in self.points
+        ]
+        return self.points[int(_capi.call("fmtSweepFindBest", to_json(scores)))]
 
     def to_dataframe(self) -> "pandas.DataFrame":
         """One row for each point. Needs pandas."""
@@ -67,16 +72,47 @@ class _Call:
     args: list[Array]
     kwargs: dict[str, Array]
 
-    def run(self, options: Options) -> tuple[list[Array], Report]:
+    def run(self, options: Options, shares: str | None = None) -> tuple[list[Array], Report]:
         # Many points overflow, and each would compile again to look for its origins.
-        module = EmulatedModule(self.source, Engine(options, watch="none"))
+        module = EmulatedModule(self.source, Engine(options, watch="none", shares=shares))
         results = module(*self.args, **self.kwargs).values()
         return list(filter(is_float, results)), module.report
 
-    def compare(self, expected: list[Array], options: Options) -> tuple[Report, float]:
-        actual, report = self.run(options)
+    def compare(
+        self, expected: list[Array], options: Options, shares: str | None
+    ) -> tuple[Report, float]:
+        actual, report = self.run(options, shares)
         report = report._judge(actual, expected)
         return report, report.error or 0.0
+
+
+def _list_points(
+    base: Format, vary: Mapping[str, Iterable[Any]]
+) -> tuple[list[dict[str, Any]], list[Format]]:
+    """The parameters of each point, and its format."""
+    for name, values in vary.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise Error(f"vary= takes a list of values for each name, as in {name!r}: [{values!r}]")
+    axes = {name: list(values) for name, values in vary.items()}
+    if not axes or not all(axes.values()):
+        raise Error("there is nothing to vary; write, for example, vary={'bias': range(24, 41)}")
+    request = [{"parameter": name, "values": values} for name, values in axes.items()]
+    points = json.loads(_capi.call("fmtSweepListPoints", to_json(base), to_json(request)))
+    parameters = [
+        {name: axes[name][choice] for name, choice in zip(axes, point["choices"], strict=True)}
+        for point in points
+    ]
+    return parameters, [Format(point["format"]) for point in points]
+
+
+def _plan_sharing(source: Source, formats: list[Format], policies: list[str]) -> list[str | None]:
+    """For each point, the resolved policy of the program that it shares, if it does."""
+    points = [
+        {"format": format, "policy": json.loads(policy)}
+        for format, policy in zip(formats, policies, strict=True)
+    ]
+    plan = json.loads(_capi.call("fmtSweepPlanSharing", *source.to_arguments(), to_json(points)))
+    return [None if index is None else policies[index] for index in plan]
 
 
 def sweep(
@@ -99,18 +135,13 @@ def sweep(
     name. Each point's format is the model's `format`, unless `policy` makes a policy of it. The
     points run on `executor`, whose workers need this package but no framework, or else here.
     """
-    base = as_format(format)
-    for name, values in vary.items():
-        if isinstance(values, str) or not isinstance(values, Iterable):
-            raise Error(f"vary= takes a list of values for each name, as in {name!r}: [{values!r}]")
-    grid = [dict(zip(vary, values, strict=True)) for values in itertools.product(*vary.values())]
-    if not vary or not grid:
-        raise Error("there is nothing to vary; write, for example, vary={'bias': range(24, 41)}")
+    grid, formats = _list_points(as_format(format), vary)
     common = Options(every_step=every_step, granularity=granularity, threads=threads, seed=seed)
     points = [
         common | (Options(policy=Policy(policy(each))) if policy else Options(format=each))
-        for each in (Format(base, **parameters) for parameters in grid)
+        for each in formats
     ]
+    resolved = [resolve(point) for point in points]
 
     if hasattr(args, "shape"):
         args = [args]
@@ -119,10 +150,11 @@ def sweep(
         arrays = {name: to_numpy(value) for name, value in named.items()}
         call = _Call(read_source(model), [to_numpy(value) for value in positional], arrays)
     else:
-        has_edges = any(resolve(point).uses_edges for point in points)
+        has_edges = any(each.uses_edges for each in resolved)
         call = _Call(*capture(model, positional, named, has_edges), {})
 
     run_all: Callable[..., Iterable[Any]] = executor.map if executor else map
     [(expected, _)] = run_all(call.run, [Options(threads=threads)])
-    outcomes = run_all(functools.partial(call.compare, expected), points)
+    shared = _plan_sharing(call.source, formats, [each.text for each in resolved])
+    outcomes = run_all(functools.partial(call.compare, expected), points, shared)
     return Sweep([SweepPoint(each, *outcome) for each, outcome in zip(grid, outcomes, strict=True)])

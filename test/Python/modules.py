@@ -274,8 +274,50 @@ def check(result):
     assert result.to_dataframe()["overflow"].tolist() == [0, 0, 0, 0, 1]
 
 
+def keep_in(format):
+    return {"rules": [{"match": {"op": "return"}, "result": format}]}
+
+
 def test_a_sweep_takes_a_policy():
-    check(sweep(policy=lambda format: {"rules": [{"match": {"op": "return"}, "result": format}]}))
+    check(sweep(policy=keep_in))
+
+
+@pytest.mark.parametrize(
+    ("policy", "compilations"),
+    [
+        (None, 2),
+        (keep_in, 2),
+        # These policies do not follow the bias, or differ in more than it.
+        (lambda format: keep_in(fm.Format(format, bias=20, name=format.name)), 6),
+        (lambda format: keep_in(format if format.parameters["bias"].value < 45 else "f16"), 3),
+    ],
+)
+def test_biases_share_a_compilation(monkeypatch, policy, compilations):
+    calls, call = [], _capi.call
+    monkeypatch.setattr(_capi, "call", lambda *args: calls.append(args[0]) or call(*args))
+    _program.compile.cache_clear()
+    vary = {"bias": [45, 15, 32], "rounding": ["up", "down"]}
+    result = fm.sweep(SQUARE, X, format="e6m9b31", vary=vary, policy=policy)
+    # One more is of the model as written.
+    assert calls.count("fmtCompile") == compilations + 1
+
+    for point in result.points:
+        format = fm.Format("e6m9b31", **point.parameters)
+        options = {"policy": policy(format)} if policy else {"format": format}
+        alone = fm.emulate(SQUARE, compare=True, **options)
+        alone(X)
+        assert point.report.sites == alone.report.sites and point.error == alone.report.error
+        assert point.report.to_dict()["formats"] == alone.report.to_dict()["formats"]
+
+
+def test_a_tie_goes_to_the_lowest_parameters():
+    biases = [fm.assumed(bias, "a guess") for bias in (40, 9, 33)]
+    vary = {"rounding": ["up", "down"], "bias": iter(biases)}
+    result = fm.sweep(SQUARE, X[2:], format="e6m9b31", vary=vary)
+    assert [point.parameters["bias"] for point in result.points] == biases * 2
+    assert result.best.parameters == {"rounding": "down", "bias": biases[1]}
+    with pytest.raises(fm.Error, match=r"^bias must be"):
+        fm.sweep(SQUARE, X, format="f16", vary={"bias": [15, "high"]})
 
 
 def test_a_sweep_runs_in_forked_processes():

@@ -27,6 +27,8 @@ struct ProgramInfo {
   std::vector<WatchInfo> watches = {};
   /// The `warnings` as data.
   std::vector<DiagnosticRecord> diagnostics = {};
+  /// Whether a run may raise the bias.
+  bool shiftsBias = false;
 };
 
 /// All that it takes to run a model and to report on it, without MLIR.

@@ -129,7 +129,8 @@ bool fmtImport(const char *text, size_t size, const char *name,
 /// An empty `entry` means `main`, or else the only public function. Answers
 /// with machine code that can be stored. If the resolved policy also has the
 /// key `watch`, the code looks for infinities and NaNs: `alarm` costs little,
-/// and `origins` finds each place.
+/// and `origins` finds each place. If its key `shift_bias` is true, the code is
+/// for fmtProgramShiftBias.
 bool fmtCompile(const char *text, size_t size, const char *name,
                 const char *entry, const char *resolvedPolicy,
                 const FmtCompileOptions *options, FmtBytes *answer);
@@ -144,6 +145,15 @@ bool fmtExplain(const char *text, size_t size, const char *name,
 /// `sites`, and the compiler's `warnings`, as text and as `diagnostics`.
 bool fmtProgramLoad(const char *code, size_t size, FmtProgram **program,
                     FmtBytes *answer);
+
+/// Gives what compiling and loading a module's text would, and answers as
+/// fmtProgramLoad does, but runs the code of `shared` at a higher bias.
+/// fmtSweepPlanSharing tells for which policies that is exact.
+bool fmtProgramShiftBias(const FmtProgram *shared, const char *text,
+                         size_t size, const char *name, const char *entry,
+                         const char *resolvedPolicy, FmtProgram **program,
+                         FmtBytes *answer);
+
 void fmtProgramDestroy(FmtProgram *program);
 
 /// Fills one of `results` for each of the program's. Answers with a "table of
@@ -189,6 +199,29 @@ bool fmtReportRender(const char *report, const uint64_t *counts,
 /// Answers with JSON: the sum's `formats` and `warnings`, and the `places` that
 /// the second's sites have among the sum's. The first's sites keep theirs.
 bool fmtReportMerge(const char *first, const char *second, FmtBytes *answer);
+
+//===----------------------------------------------------------------------===//
+// Sweeps
+//
+// These decide as `fmt-lab sweep` does. The caller runs the points, wherever it
+// likes. Each takes a JSON list, and answers with JSON.
+//===----------------------------------------------------------------------===//
+
+/// Each of `axes` has a `parameter`, which is a key of a format file, and its
+/// `values`. Answers with a list of all combinations, each with its `format`
+/// and the indices of its values as `choices`.
+bool fmtSweepListPoints(const char *format, const char *axes, FmtBytes *answer);
+
+/// Each of `points` has a `format` and a resolved `policy` for a module's text.
+/// Answers for each with the index of the point whose program it can run, by
+/// fmtProgramShiftBias, or with null if it needs its own.
+bool fmtSweepPlanSharing(const char *text, size_t size, const char *name,
+                         const char *entry, const char *points,
+                         FmtBytes *answer);
+
+/// Each of `points` has `totals` as a report does, and a list of the values of
+/// its `parameters`. Answers with the index of the best.
+bool fmtSweepFindBest(const char *points, FmtBytes *answer);
 
 #ifdef __cplusplus
 }
