@@ -12,10 +12,14 @@ endif()
 # The package as links into the source and build trees: build/python works as a
 # PYTHONPATH.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/fmt_mlir)
-file(GLOB files CONFIGURE_DEPENDS fmt_mlir/*.py fmt_mlir/py.typed)
-file(MAKE_DIRECTORY ${package})
-foreach(target IN LISTS files
-    CMAKE_LIBRARY_OUTPUT_DIRECTORY CMAKE_RUNTIME_OUTPUT_DIRECTORY)
-  cmake_path(GET target FILENAME name)
-  file(CREATE_LINK ${target} ${package}/${name} SYMBOLIC)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  fmt_mlir/*.py fmt_mlir/py.typed)
+file(REMOVE_RECURSE ${package})
+foreach(file IN LISTS files)
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${CMAKE_CURRENT_BINARY_DIR}/${file}
+    SYMBOLIC)
 endforeach()
+file(CREATE_LINK ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} ${package}/lib SYMBOLIC)
+file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/bin SYMBOLIC)

@@ -18,8 +18,9 @@ from ._options import Options
 from ._program import Source
 
 if TYPE_CHECKING:
-    from . import _jax, _torch_calls
-    from ._torch import Backend
+    from ._jax.function import Function
+    from ._torch.backend import Backend
+    from ._torch.calls import Caller
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -50,18 +51,18 @@ class EmulatedFunction(Emulator):
         self._function, self._jax_settings = function, jax_settings
 
     @functools.cached_property
-    def _in_jax(self) -> "_jax.Function":
-        from . import _jax
+    def _in_jax(self) -> "Function":
+        from ._jax.function import Function
 
-        return _jax.Function(self._function, self._engine, **self._jax_settings)
+        return Function(self._function, self._engine, **self._jax_settings)
 
     @functools.cached_property
-    def _in_torch(self) -> "_torch_calls.Caller":
+    def _in_torch(self) -> "Caller":
         started = time.perf_counter()
-        from . import _torch_calls
+        from ._torch.calls import Caller
 
         self._engine.add_wait(time.perf_counter() - started)
-        return _torch_calls.Caller(self._function, self)
+        return Caller(self._function, self)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if _is_pytorchs(self._function, args, kwargs):
@@ -118,7 +119,7 @@ def emulate(
     if isinstance(model, str | os.PathLike):
         return EmulatedModule(read_source(model, entry), engine)
     if is_instance(model, "torch.nn", "Module"):
-        from ._torch_module import EmulatedTorchModule
+        from ._torch.module import EmulatedTorchModule
 
         return EmulatedTorchModule(model, engine)
     if not callable(model):
@@ -139,7 +140,7 @@ def torch_backend(**options: Unpack[Options]) -> "Backend":
     It takes the options of `emulate`, but not `dtype` and `autocast`. Its `report` adds up all that ran since it was made, or
     since `history.clear()`.
     """
-    from ._torch import Backend
+    from ._torch.backend import Backend
 
     return Backend(options)
 
@@ -151,12 +152,12 @@ def capture(
     """The module of one call of a JAX or PyTorch model, and its arguments."""
     _refuse_emulated(model)
     if _is_pytorchs(model, args, kwargs):
-        from . import _torch
+        from ._torch import backend
 
-        return _torch.capture(model, args, kwargs, has_edges)
-    from . import _jax
+        return backend.capture(model, args, kwargs, has_edges)
+    from ._jax import function
 
-    return _jax.capture(model, args, kwargs)
+    return function.capture(model, args, kwargs)
 
 
 def export(path: PathLike, model: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Path:

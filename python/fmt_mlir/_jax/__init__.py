@@ -1,0 +1,1 @@
+"""The JAX front end. Only this package imports JAX."""

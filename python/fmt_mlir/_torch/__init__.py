@@ -1,0 +1,1 @@
+"""The PyTorch front end. Only this package imports PyTorch and torch-mlir."""

@@ -1,0 +1,143 @@
+"""Compiles and runs the passes of captured graphs."""
+
+import contextlib
+import dataclasses
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+
+from .._arrays import to_real_numpy
+from .._capi import Array, Error, default_floats, warn
+from .._emulator import Engine
+from .._formats import Format
+from .._program import Program
+from .._report import Report, add_up
+from . import stages
+from .passes import Export, Pass
+from .plain_graphs import PlainGraph
+from .sizes import can_stay_dynamic
+
+_HALVES = {"f16": torch.float16, "bf16": torch.bfloat16}
+
+
+def choose_export(engine: Engine) -> Export:
+    port, policy = engine.port, engine.policy
+    if not port and not policy.uses_edges:
+        return Export(proxies=policy.proxies)
+    carriers = {
+        dtype: torch.float32 for name, dtype in _HALVES.items() if name not in policy.proxies
+    }
+    proxy = getattr(torch, port.via) if port else None
+    if port:
+        carriers[proxy] = getattr(torch, port.carrier)
+    return Export(
+        has_edges=True,
+        rounds_all_types=policy.uses_edges and not port,
+        carriers=carriers,
+        proxy=proxy,
+        proxies=policy.proxies,
+    )
+
+
+def to_arrays(tensors: Sequence[Any]) -> list[Array]:
+    return list(map(to_real_numpy, tensors))
+
+
+class Runner:
+    """One pass. It is compiled when it first runs, and again for other types or sizes.
+
+    With `may_be_dynamic`, one program takes all sizes where that is possible.
+    """
+
+    def __init__(
+        self, engine: Engine, half: Pass, may_be_dynamic: bool, notes: Sequence[str] = ()
+    ) -> None:
+        self._engine, self._pass, self._notes = engine, half, tuple(notes)
+        self._is_dynamic = may_be_dynamic and can_stay_dynamic(half.module.graph)
+        self._stages = stages.cut(half.module)
+        self._parts = [
+            Runner(engine, half.with_module(each.module), may_be_dynamic, notes)
+            for each in self._stages
+        ]
+        self.has_run = False
+
+    def _compile(
+        self, args: Sequence[Any], rounded: Sequence[bool], is_dynamic: bool
+    ) -> tuple[PlainGraph, Program]:
+        plain, source = self._pass.lower(args, lambda at: any(rounded[at : at + 1]), is_dynamic)
+        source = dataclasses.replace(source, warnings=self._notes)
+        program = self._engine.compile(source, is_whole=False)
+        _warn_of_lost_epsilon(self._pass, program)
+        return plain, program
+
+    def _prepare(self, args: Sequence[Any], rounded: Sequence[bool]) -> tuple[PlainGraph, Program]:
+        def prepare(*key: Any) -> tuple[PlainGraph, Program]:
+            types = tuple(getattr(value, "dtype", None) for value in args)
+            return self._engine.prepare_once(
+                (self, types, rounded, *key), lambda: self._compile(args, rounded, not key)
+            )
+
+        if self._is_dynamic:
+            # What torch-mlir cannot lower for all sizes, it may for one.
+            with contextlib.suppress(Error):
+                return prepare()
+            self._is_dynamic = False
+        return prepare(tuple(getattr(value, "shape", value) for value in args))
+
+    def _run_stages(self, args: Sequence[Any], rounded: Sequence[bool]) -> tuple[list[Any], Report]:
+        reports = []
+
+        def run_stage(number: int, values: list[Any]) -> list[Any]:
+            outputs, report = self._parts[number].run(values, rounded)
+            reports.append(report)
+            return outputs
+
+        outputs = stages.run(self._pass.module, self._stages, args, run_stage)
+        self.has_run = True
+        return outputs, add_up(reports)
+
+    @default_floats()
+    def run(self, args: Sequence[Any], rounded: Sequence[bool] = ()) -> tuple[list[Any], Report]:
+        """`rounded` tells of each argument of Dynamo's graph whether emulation made it."""
+        if self._stages:
+            return self._run_stages(args, rounded)
+        plain, program = self._prepare(args, rounded)
+        arrays, report = self._engine.run(program, self._pass.get_arguments(plain, args))
+        outputs = self._pass.get_outputs(plain, args, arrays)
+        if not self.has_run and self._pass.direction == "backward":
+            pairs = zip(plain.types, arrays, strict=True)
+            if narrow := next((x for x, array in pairs if x.itemsize < array.itemsize), None):
+                warn_of_narrowing(narrow)
+        self.has_run = True
+        return outputs, report
+
+    def judge(self, report: Report, outputs: Sequence[Any], expected: Any = None) -> Report:
+        """`report`, with what the `outputs` that the user sees say of the run."""
+
+        def read(values: Sequence[Any]) -> Iterator[Array]:
+            yield from to_arrays(self._pass.select_seen(values))
+
+        return report._judge(read(outputs), expected and read(expected))
+
+
+def warn_of_narrowing(dtype: torch.dtype) -> None:
+    """Autograd gives a gradient the type of its tensor, whatever format that stands for."""
+    warn(
+        f"PyTorch rounds the gradients of {dtype} tensors to that type again, uncounted; keep the "
+        "model in float32, and use fm.emulate(model, dtype=...)"
+    )
+
+
+def _warn_of_lost_epsilon(half: Pass, program: Program) -> None:
+    """Under torch.compile, Adam and its kin divide `eps` by the step size before they add it."""
+    groups = [group for each in half.names.optimizers for group in each.param_groups]
+    epsilons = [group["eps"] for group in groups if isinstance(group.get("eps"), float)]
+    for graded in program.layout.formats if epsilons else ():
+        format = Format(graded["document"])
+        if not format.is_block and 0 < min(epsilons) <= (format.limits["underflow_cliff"] or 0):
+            warn(
+                f"eps={min(epsilons):g} becomes zero in {format.name}, so in eager mode this "
+                "optimiser may divide by zero. Dynamo's graph differs from eager mode, and can "
+                "hide that; raise eps, or keep the optimiser in float32"
+            )

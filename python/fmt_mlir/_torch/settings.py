@@ -1,0 +1,87 @@
+"""The settings of PyTorch that capturing needs. They hold only during a call."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+from torch.distributions import Distribution
+
+from .._locks import make_lock
+from .undo import undoing
+
+
+class _Switch:
+    """All threads share it, so the last call that ends gives it back."""
+
+    def __init__(self, read: Callable[[], bool], write: Callable[[bool], None]) -> None:
+        self._read, self._write = read, write
+        self._calls: set[object] = set()
+        self._was_enabled: bool | None = None
+        self._lock = make_lock()
+
+    def _leave(self, call: object) -> None:
+        with self._lock:
+            self._calls.discard(call)
+            if not self._calls and self._was_enabled is not None:
+                self._write(self._was_enabled)
+                self._was_enabled = None
+
+    @contextlib.contextmanager
+    def turn_off(self) -> Iterator[None]:
+        call = object()
+        with undoing(self._leave, call):
+            with self._lock:
+                self._calls.add(call)
+                if self._was_enabled is None:
+                    self._was_enabled = self._read()
+                self._write(False)
+            yield
+
+
+# In inference, PyTorch's transformer layers are one op, which has no decomposition.
+_fast_path = _Switch(
+    torch.backends.mha.get_fastpath_enabled, torch.backends.mha.set_fastpath_enabled
+)
+# A distribution's checks branch on values. The first torch.compile turns them off for good.
+_validation = _Switch(lambda: Distribution._validate_args, Distribution.set_default_validate_args)
+
+
+@contextlib.contextmanager
+def configure(config: Any, **settings: Any) -> Iterator[None]:
+    """Each thread has its own values of a configuration such as `torch._dynamo.config`."""
+
+    def apply(values: dict[str, Any]) -> None:
+        for name, value in values.items():
+            setattr(config, name, value)
+
+    with undoing(apply, {name: getattr(config, name) for name in settings}, is_shared=False):
+        apply(settings)
+        yield
+
+
+@contextlib.contextmanager
+def capture_layers(**dynamo: Any) -> Iterator[None]:
+    """Lets Dynamo capture recurrent and transformer layers, and gives it further settings.
+
+    Call torch.compile inside, too.
+    """
+    with (
+        configure(torch._dynamo.config, allow_rnn=True, **dynamo),
+        _fast_path.turn_off(),
+        _validation.turn_off(),
+    ):
+        yield
+
+
+@contextlib.contextmanager
+def set_autocast(dtype: torch.dtype | None) -> Iterator[None]:
+    """With None, turns it off."""
+
+    def restore(was_enabled: bool, earlier: torch.dtype) -> None:
+        torch.set_autocast_enabled("cpu", was_enabled)
+        torch.set_autocast_dtype("cpu", earlier)
+
+    before = torch.is_autocast_enabled("cpu"), torch.get_autocast_dtype("cpu")
+    with undoing(restore, *before, is_shared=False), torch.autocast("cpu", dtype, bool(dtype)):
+        yield
