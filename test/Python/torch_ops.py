@@ -5,8 +5,10 @@
 import fmt_mlir as fm
 import pytest
 import torch
+from fmt_mlir._torch import linalg
 from torch.nn import functional
 from torch_eager import INF, NAN, SPECIAL, check, draw, emulate
+from torch_mlir import ir
 
 
 @pytest.fixture(autouse=True)
@@ -185,12 +187,31 @@ def test_places_are_not_rounded():
         (lambda x: x.byte().view(torch.float4_e2m1fn_x2), "no type torch.float4_e2m1fn_x2"),
         (lambda x: torch.cond(x[0] > 0, torch.exp, torch.neg, [x]), "no lowering for cond"),
         (lambda x: torch.bucketize(x, x[:0]), "without elements"),
+        (lambda x: torch.special.airy_ai(x), r"0\): failed to legalize .*airy_ai.*$"),
     ],
 )
 def test_refusals_name_their_line(function, reason):
     line = function.__code__.co_firstlineno
     with pytest.raises(fm.Error, match=rf'torch_ops.py":{line}:.*{reason}'):
         emulate(function)(SPECIAL)
+
+
+def test_an_op_that_no_pass_takes_is_blamed_and_not_its_constant():
+    text = """func.func @main(%x: !torch.vtensor<[],si64>) -> !torch.vtensor<[],f64> {
+      %c = torch.constant.float 3.0
+      %i = torch.aten.Int.Tensor %x : !torch.vtensor<[],si64> -> !torch.int
+      %f = torch.aten.pow.int_float %i, %c : !torch.int, !torch.float -> !torch.float
+        loc("pow"(fused<{scope = "layer"}>["net.py":7:0]))
+      %t = torch.prim.NumToTensor.Scalar %f : !torch.float -> !torch.vtensor<[],f64>
+      return %t : !torch.vtensor<[],f64>
+    }"""
+    with ir.Context() as context:
+        linalg.torch_dialect.register_dialect(context)
+        module = ir.Module.parse(text)
+        with pytest.raises(ir.MLIRError) as raised:
+            linalg._run_passes(module)
+        message = linalg._explain(raised.value, module)
+    assert message == '"pow"("net.py":7:0): it has no lowering for aten.pow.int_float'
 
 
 def test_dynamic_sizes_change_no_place():

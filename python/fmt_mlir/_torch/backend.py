@@ -45,8 +45,7 @@ _GAP = (
     "fullgraph=True makes this an error that shows the place, and fm.emulate(model, ...) emulates "
     "such parts too. The reason: "
 )
-
-
+_SELECTION_KINDS = ("Dynamic shape operator", "Dynamic shape operator (no meta kernel)")
 _SELECTION_GAP = (
     "torch.compile leaves an op whose size depends on values to PyTorch, which runs it without "
     "emulation; fullgraph=True captures a selection such as x[mask], and so does "
@@ -55,8 +54,9 @@ _SELECTION_GAP = (
 
 
 def _describe_gap(reason: str) -> str:
-    reason = reason.partition("\n")[0]
-    return _SELECTION_GAP if reason.startswith("Dynamic shape operator") else _GAP + reason
+    """Dynamo puts the kind of a graph break on the first line of its reason."""
+    kind = reason.partition("\n")[0]
+    return _SELECTION_GAP if kind in _SELECTION_KINDS else _GAP + kind
 
 
 def _count_gaps() -> Counter[str]:
@@ -65,11 +65,11 @@ def _count_gaps() -> Counter[str]:
 
 
 def _warn_of_recompile_limit(record: logging.LogRecord) -> bool:
-    """Only its log tells that Dynamo has stopped compiling a function."""
+    """Only its log tells that Dynamo has stopped compiling: with the one warning of `_compile`."""
     if (
         _backends
         and not is_capturing.get()
-        and str(record.msg).startswith("torch._dynamo hit config.")
+        and (record.funcName, record.levelno) == ("_compile", logging.WARNING)
     ):
         warn(_GAP + record.getMessage())
     return True

@@ -1,6 +1,5 @@
 """From a graph of ATen ops to linalg, through torch-mlir."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +12,7 @@ from torch_mlir.extras import fx_importer
 
 from .._capi import Error
 from .._program import Source
+from .._walk import find_ops, list_ops
 from . import bypass, edges
 from .casts import correct_casts
 from .constants import correct_constants
@@ -29,6 +29,7 @@ _PIPELINE = (
     "torch-backend-to-linalg-on-tensors-backend-pipeline)"
 )
 _CHECK = "torch-verify-linalg-on-tensors-backend-contract"
+_TORCH_OPS = ("torch.aten", "torch.operator", "torch.prims")
 # Dynamo takes a size of 1 as a constant. Without that promise, torch-mlir guesses how a view
 # splits two unknown sizes.
 _STRICT_SIZES = ("torch.assume_strict_symbolic_shapes", "torch.disable_legacy_view")
@@ -84,16 +85,32 @@ class _Locator(fx_importer.ContextCache):  # type: ignore[misc]
         return str(_locate(Label(label.name, line=label.line)))
 
 
+def _spell(location: Any) -> str:
+    """A location, without the metadata of `_locate`."""
+    # That of a diagnostic has only the base class.
+    location = ir.Location.from_attr(location.attr)
+    if isinstance(location, ir.NameLoc) and isinstance(location.child_loc, ir.FusedLoc):
+        location = ir.Location.name(location.name_str, *location.child_loc.locations[:1])
+    return str(location).removeprefix("loc(").removesuffix(")")
+
+
+def _find_left_op(module: Any) -> Any:
+    """An op that no pass took, if the pipeline came as far as to convert the function's type."""
+    signatures = (op.attributes["function_type"].value for op in find_ops(module, "func.func"))
+    if not all(isinstance(x, ir.RankedTensorType) for each in signatures for x in each.results):
+        return None
+    return next((op for op in list_ops(module) if op.name.startswith(_TORCH_OPS)), None)
+
+
 def _explain(error: Exception, module: Any) -> str:
-    """The last step of the pipeline blames a constant for an op that no earlier step took."""
-    text = module.operation.get_asm(enable_debug_info=True, use_local_scope=True)
-    left = re.findall(r"= \"?torch\.((?:aten|operator|prims)\S*) .* loc\((.*)\)", text)
-    if "'torch.constant." in str(error) and left:
-        message = f"{left[0][1]}: it has no lowering for {left[0][0]}"
-    else:
-        # The notes hold whole ops.
-        message = re.sub(r"\n *note: .*", "", str(error), flags=re.DOTALL)
-    return re.sub(r"fused<{.*?}>\[(.*?)\]", r"\1", message)
+    if not (isinstance(error, ir.MLIRError) and error.error_diagnostics):
+        return str(error)
+    # The last steps of the pipeline would blame a constant that the op takes.
+    if left := _find_left_op(module):
+        return f"{_spell(left.location)}: it has no lowering for {left.name.removeprefix('torch.')}"
+    # Its notes hold whole ops.
+    cause = error.error_diagnostics[0]
+    return f"{error.message}:\nerror: {_spell(cause.location)}: {cause.message}"
 
 
 def _find_refusal(node: fx.Node) -> str | None:
