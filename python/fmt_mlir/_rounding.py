@@ -13,7 +13,9 @@ from ._formats import Format, FormatLike, as_format, to_json
 from ._options import resolve
 
 
-class _Rounder:
+class _RoundingKernel:
+    """A handle of the C library's Rounder: one format, compiled for one type of input."""
+
     def __init__(self, format: Format, dtype: str, codes: bool) -> None:
         self._handle = ctypes.c_void_p()
         _capi.call("fmtRounderCreate", to_json(format), dtype, codes, self._handle)
@@ -26,7 +28,7 @@ class _Rounder:
         return _capi.adopt(result)
 
 
-_get_rounder = functools.lru_cache(maxsize=256)(_Rounder)
+_get_kernel = functools.lru_cache(maxsize=256)(_RoundingKernel)
 
 
 def _widen(values: Array) -> tuple[Array, str]:
@@ -68,7 +70,7 @@ def round(values: Any, format: FormatLike, *, seed: int = 0) -> Any:
     array, dtype = _widen(to_numpy(values))
     if format.is_block:
         return convert_like(_round_blocks(array, dtype, format, seed), values)
-    rounded = _get_rounder(format, dtype, False)(array, seed)
+    rounded = _get_kernel(format, dtype, False)(array, seed)
     if to_numpy(values).itemsize <= 4 and format._info["fits_f32"]:
         rounded = rounded.astype(np.float32, copy=False)
     return convert_like(rounded, values)
@@ -80,7 +82,7 @@ def encode(values: Any, format: FormatLike, *, seed: int = 0) -> Any:
     format = as_format(format)
     code_type = np.min_scalar_type(2**format.width - 1)
     array, dtype = _widen(to_numpy(values))
-    return convert_like(_get_rounder(format, dtype, True)(array, seed).astype(code_type), values)
+    return convert_like(_get_kernel(format, dtype, True)(array, seed).astype(code_type), values)
 
 
 @default_floats()
