@@ -3,6 +3,7 @@ project(FmtMlir VERSION 0.1.0 LANGUAGES C CXX)
 
 option(FMT_BUILD_TESTS "Build the tests" ON)
 option(FMT_PRECOMPILE_HEADERS "Precompile MLIR's headers" OFF)
+option(FMT_ENABLE_ASSERTIONS "Keep assertions in a release build" OFF)
 option(FMT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -37,6 +38,9 @@ include_directories(${PROJECT_SOURCE_DIR}/include)
 
 # The reference rounding must compute exactly what its source says.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-unused-parameter)
+if(FMT_ENABLE_ASSERTIONS)
+  add_compile_options(-UNDEBUG -D_GLIBCXX_ASSERTIONS)
+endif()
 if(NOT LLVM_ENABLE_RTTI)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
 endif()
