@@ -109,7 +109,7 @@ void Checker::requireInside(Value tensor, ValueRange indices) {
 }
 
 void Checker::check(tensor::ExtractOp op) {
-  if (op->hasAttr(kInBoundsAttrName))
+  if (mark::InBounds::isOn(op))
     return;
   requireInside(op.getTensor(), op.getIndices());
   TypedAttr zero = builder.getZeroAttr(op.getType());

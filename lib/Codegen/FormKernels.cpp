@@ -134,7 +134,7 @@ private:
 
 static void markOnce(Value element) {
   Operation *read = element.getDefiningOp();
-  read->setAttr(kOnceAttrName, UnitAttr::get(read->getContext()));
+  mark::Once::set(read);
 }
 
 bool Former::isReadOnce(OpOperand &input) {

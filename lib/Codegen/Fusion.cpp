@@ -55,9 +55,9 @@ static bool onlyMoves(GenericOp kernel) {
 static bool canSink(Value tensor, tensor::ExtractOp read) {
   GenericOp producer = asKernel(tensor.getDefiningOp());
   auto consumer = read->getParentOfType<GenericOp>();
-  return producer && read->hasAttr(kOnceAttrName) &&
-         producer.getNumResults() == 1 && tensor.hasOneUse() &&
-         producer->getBlock() == consumer->getBlock() && !hasLoops(producer) &&
+  return producer && mark::Once::isOn(read) && producer.getNumResults() == 1 &&
+         tensor.hasOneUse() && producer->getBlock() == consumer->getBlock() &&
+         !hasLoops(producer) &&
          countOps(producer) + countOps(consumer) <= kMaxOps;
 }
 
@@ -158,7 +158,7 @@ static SmallVector<Value> cloneBody(OpBuilder &builder, GenericOp producer,
     }
     Operation *clone = builder.clone(op, mapping);
     if (!runsOnce)
-      clone->removeAttr(kOnceAttrName);
+      mark::Once::remove(clone);
   }
   return llvm::map_to_vector(
       producer.getBody()->back().getOperands(),
@@ -169,7 +169,7 @@ static void inlineProducer(tensor::ExtractOp read) {
   GenericOp producer = getProducer(read);
   OpBuilder builder(read);
   read.replaceAllUsesWith(cloneBody(builder, producer, getProducerPoint(read),
-                                    read->hasAttr(kOnceAttrName))
+                                    mark::Once::isOn(read))
                               .front());
   read.erase();
   if (producer->use_empty())
@@ -198,7 +198,7 @@ static bool simplifyRead(tensor::ExtractOp read) {
 /// it with, if both kernels have the same points.
 static std::optional<SmallVector<unsigned>> matchDims(tensor::ExtractOp read,
                                                       GenericOp consumer) {
-  if (!read->hasAttr(kOnceAttrName) || read->getParentOp() != consumer)
+  if (!mark::Once::isOn(read) || read->getParentOp() != consumer)
     return std::nullopt;
   SmallVector<unsigned> dims;
   for (Value index : getProducerPoint(read)) {

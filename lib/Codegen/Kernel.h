@@ -11,6 +11,7 @@
 #ifndef FMT_MLIR_LIB_CODEGEN_KERNEL_H
 #define FMT_MLIR_LIB_CODEGEN_KERNEL_H
 
+#include "fmt-mlir/Dialect/Marks.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::fmt {
@@ -18,18 +19,8 @@ namespace mlir::fmt {
 /// Unit attribute of a kernel.
 inline constexpr llvm::StringLiteral kKernelAttrName = "fmt.kernel";
 
-/// Unit attribute of a tensor.extract that reads each element of its tensor
-/// exactly once in the whole kernel. A rounding may move to such a place and
-/// still counts right.
-inline constexpr llvm::StringLiteral kOnceAttrName = "fmt.once";
-
 /// Attribute of a kernel with packed operands: the fields of LaneChoice.
 inline constexpr llvm::StringLiteral kLanesAttrName = "fmt.lanes";
-
-/// Unit attribute of an index's quotient or remainder by the width of a tile.
-/// Within a tile the first is constant and the second is linear. The remainder
-/// indexes a panel, which is padded to the whole width.
-inline constexpr llvm::StringLiteral kInTileAttrName = "fmt.in_tile";
 
 /// Unit attribute of a memref.load that may read a whole tile's width.
 inline constexpr llvm::StringLiteral kPaddedAttrName = "fmt.padded";

@@ -18,9 +18,6 @@
 using namespace mlir;
 using namespace mlir::fmt;
 
-/// Tells the reader of the IR how a kernel is tiled.
-static constexpr StringLiteral kScheduleAttrName = "fmt.schedule";
-
 namespace {
 /// Which ops of a body run in which phase.
 struct Phases {
@@ -412,7 +409,6 @@ LLVM::LLVMFuncOp fmt::emitKernelFunction(const PointFunction &point,
   LLVM::LLVMFuncOp kernel =
       KernelEmitter(point, phases, name, {i64, i64}, histogram, externals)
           .emitKernel(firstPhase);
-  kernel->setAttr(kScheduleAttrName,
-                  builder.getStringAttr(describe(point.schedule)));
+  mark::Schedule::set(kernel, builder.getStringAttr(describe(point.schedule)));
   return kernel;
 }

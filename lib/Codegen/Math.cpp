@@ -21,9 +21,6 @@
 using namespace mlir;
 using namespace mlir::fmt;
 
-/// Marks an f64 op whose result is then rounded to at most 24 bits.
-static constexpr StringLiteral kNarrowAttrName = "fmt.narrow";
-
 static Expr fma(Expr a, Expr::Operand b, Expr::Operand c) {
   return a.apply<math::FmaOp>(b, c);
 }
@@ -182,7 +179,7 @@ static void expand(Operation *op, Externals &externals) {
   Expr x(builder, operands.front()), result;
   if (isa<math::RsqrtOp>(op))
     result = x.like(1.0) / x.apply<math::SqrtOp>();
-  else if (type.isF32() || op->hasAttr(kNarrowAttrName))
+  else if (type.isF32() || mark::Narrow::isOn(op))
     result = emitApproximation(op, x);
   if (!result) {
     StringRef name = isa<math::PowFOp, math::FPowIOp>(op)
@@ -218,7 +215,7 @@ static void expandClamp(math::ClampFOp op) {
 
 static void saturate(Operation *cast) {
   ImplicitLocOpBuilder builder(cast->getLoc(), cast);
-  cast->removeAttr(kSaturatesAttrName);
+  mark::Saturates::remove(cast);
   Expr x(builder, cast->getOperand(0));
   Expr inRange(builder, builder.clone(*cast)->getResult(0));
   auto constant = [&](const APInt &value) {
@@ -246,7 +243,7 @@ void fmt::expandMath(Operation *root, Externals &externals) {
       expandIntegerPower(power);
     else if (auto clamp = dyn_cast<math::ClampFOp>(op))
       expandClamp(clamp);
-    else if (op->hasAttr(kSaturatesAttrName))
+    else if (mark::Saturates::isOn(op))
       saturate(op);
     else if (isa<math::AcosOp, math::AcoshOp, math::AsinOp, math::AsinhOp,
                  math::AtanOp, math::Atan2Op, math::AtanhOp, math::CbrtOp,

@@ -48,8 +48,8 @@ static Value encode(ImplicitLocOpBuilder &builder, Value value,
                     FormatAttr format, Type codeType) {
   auto typed = QuantizeOp::create(builder, value, format);
   auto code = BitcastOp::create(builder, codeType, typed);
-  typed->setAttr(kExactAttrName, builder.getUnitAttr());
-  code->setAttr(kExactAttrName, builder.getUnitAttr());
+  mark::Exact::set(typed);
+  mark::Exact::set(code);
   return code;
 }
 

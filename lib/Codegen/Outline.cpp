@@ -116,7 +116,7 @@ void Extractor::flatten(memref::LoadOp load) {
   Value offset = emitOffset(memref, load.getIndices());
   if (!load.getIndices().empty())
     if (auto lane = load.getIndices().back().getDefiningOp<arith::RemUIOp>();
-        lane && lane->hasAttr(kInTileAttrName))
+        lane && mark::InTile::isOn(lane))
       load->setAttr(kPaddedAttrName, builder.getUnitAttr());
   load->setOperands({buffers[memref].flat, offset});
 }

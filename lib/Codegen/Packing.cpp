@@ -85,7 +85,7 @@ static linalg::GenericOp createPanels(ImplicitLocOpBuilder &builder,
     indices.insert(indices.begin() + lanePosition, lane);
     auto read = [&]() -> Value {
       auto extract = tensor::ExtractOp::create(builder, source, indices);
-      extract->setAttr(kOnceAttrName, builder.getUnitAttr());
+      mark::Once::set(extract);
       return extract;
     };
     if (getConstantIntValue(length).value_or(1) % width == 0)
@@ -117,7 +117,7 @@ static void readFromPanels(tensor::ExtractOp read, unsigned lanePosition,
   indices.insert(indices.begin(), lane.apply<arith::DivUIOp>(width));
   indices.push_back(lane.apply<arith::RemUIOp>(width));
   for (Value index : {indices.front(), indices.back()})
-    index.getDefiningOp()->setAttr(kInTileAttrName, builder.getUnitAttr());
+    mark::InTile::set(index.getDefiningOp());
   read.getTensorMutable().set(panels);
   read.getIndicesMutable().assign(indices);
 }

@@ -93,7 +93,7 @@ Slopes::PerDim Slopes::compute(Operation &op, const PerDim &guard) {
   }
   if (hasEffects(&op))
     return everywhere;
-  if (op.hasAttr(kInTileAttrName))
+  if (mark::InTile::isOn(&op))
     return isa<arith::RemUIOp>(op) ? get(op.getOperand(0)) : slopes;
   if (isLinearCast(op))
     return get(op.getOperand(0));
@@ -131,7 +131,7 @@ bool Slopes::canCollapse(unsigned outer, unsigned inner,
   // Where linear arithmetic ends, only the combined position may matter.
   auto visitOp = [&](Operation *op) {
     if (op->getNumResults() == 1 && isLinear(op->getResult(0)) &&
-        !op->hasAttr(kInTileAttrName))
+        !mark::InTile::isOn(op))
       return WalkResult::advance();
     for (Value operand : op->getOperands())
       if (isLinear(operand) &&

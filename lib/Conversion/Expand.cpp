@@ -30,7 +30,7 @@ void fmt::getExpansionDialects(DialectRegistry &registry) {
 
 /// A format that holds every value of each float operand of `op`.
 static SmallVector<FloatSpec> getOperandValues(Operation *op) {
-  auto hints = op->getAttrOfType<ArrayAttr>(kOperandFormatsAttrName);
+  auto hints = mark::OperandFormats::get(op);
   SmallVector<FloatSpec> specs;
   for (auto [index, type] : llvm::enumerate(op->getOperandTypes())) {
     FormatAttr format = getFormatOf(type);
@@ -141,7 +141,7 @@ static void expandConversion(Operation *op, FormatAttr format) {
     result = input.resize(element);
   else if (auto codeType = dyn_cast<IntegerType>(element))
     result = emitEncode(format, input, codeType,
-                        /*keepsNaN=*/op->hasAttr(kExactAttrName));
+                        /*keepsNaN=*/mark::Exact::isOn(op));
   else
     result = emitDecode(format, input);
   op->replaceAllUsesWith(ValueRange(result));
@@ -149,7 +149,7 @@ static void expandConversion(Operation *op, FormatAttr format) {
 }
 
 static bool onlyRetypes(Operation *op) {
-  return isa<QuantizeOp>(op) && op->hasAttr(kExactAttrName) &&
+  return isa<QuantizeOp>(op) && mark::Exact::isOn(op) &&
          !getElementTypeOrSelf(op->getOperand(0)).isInteger();
 }
 
@@ -159,14 +159,14 @@ static LogicalResult verifySite(Operation *op, std::optional<uint64_t> site,
     return success();
   return emitError(op->getLoc())
          << "site " << *site << " is not among the " << numSites << " in '"
-         << kSitesAttrName << "'; run --fmt-instrument to number the sites";
+         << mark::Sites::kName << "'; run --fmt-instrument to number the sites";
 }
 
 LogicalResult fmt::expandToCarriers(ModuleOp module) {
   SmallVector<RoundingOpInterface> roundings;
   bool isStochastic = false;
   int64_t numSites = getNumCounterRows(module);
-  if (!module->hasAttr(kSitesAttrName))
+  if (!mark::Sites::isOn(module))
     module.walk([](TallyOp tally) { tally.erase(); });
   WalkResult found = module.walk([&](Operation *op) -> WalkResult {
     if (auto tally = dyn_cast<TallyOp>(op))
@@ -187,8 +187,9 @@ LogicalResult fmt::expandToCarriers(ModuleOp module) {
     if (failed(entry))
       return failure();
     randomBits.emplace(*entry);
-    module->setAttr(kAddedArgumentsAttrName,
-                    Builder(module).getStrArrayAttr({"seed", "call_number"}));
+    mark::AddedArguments::set(
+        module,
+        Builder(module).getStrArrayAttr({kSeedArgument, kCallNumberArgument}));
   }
   for (RoundingOpInterface op : roundings)
     if (failed(expandRounding(op, randomBits)))

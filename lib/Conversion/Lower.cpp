@@ -213,7 +213,7 @@ SmallVector<Value> Lowering::gatherCounts(const Sums &sums) {
   append("counts", {numSites, kNumCounts}, counts);
   if (!cuts.empty())
     append("cut_terms", numSites, cuts);
-  module->setAttr(kAddedResultsAttrName, builder.getStrArrayAttr(names));
+  mark::AddedResults::set(module, builder.getStrArrayAttr(names));
   return results;
 }
 
@@ -259,8 +259,7 @@ void LowerPass::runOnOperation() {
 
   // Only an instrumented module needs an entry function, to return its counts.
   FailureOr<func::FuncOp> entry = func::FuncOp();
-  if (module->hasAttr(kSitesAttrName) &&
-      !module->hasAttr(kAddedResultsAttrName))
+  if (mark::Sites::isOn(module) && !mark::AddedResults::isOn(module))
     entry = getEntryFunction(module);
   if (failed(entry))
     return signalPassFailure();

@@ -14,9 +14,9 @@ using namespace mlir::fmt;
 
 namespace {
 /// The rounding of one value.
-class Rounder {
+class RoundingEmitter {
 public:
-  Rounder(FormatAttr format, Expr input, Expr random)
+  RoundingEmitter(FormatAttr format, Expr input, Expr random)
       : spec(format.getSpec()), carrier(format.getCarrierType()),
         x(carrier.isF64() ? input.resize(carrier) : input), random(random),
         layout(x.getElementType()), bits(x.toBits()),
@@ -56,7 +56,7 @@ private:
 } // namespace
 
 /// Whether the magnitude goes up, when `remainder` is its `shift` low bits.
-Expr Rounder::getStochasticStep(Expr remainder, Expr shift) const {
+Expr RoundingEmitter::getStochasticStep(Expr remainder, Expr shift) const {
   // Each mode's condition is k + R >= 2^N, where k is the discarded fraction
   // times 2^N, rounded to an integer in the mode's own way.
   Expr excess = shift - spec.randomBits;
@@ -74,8 +74,8 @@ Expr Rounder::getStochasticStep(Expr remainder, Expr shift) const {
 
 /// What to add before clearing `mask`, which covers the `shift` low bits, or
 /// the whole significand and one bit more if that is less.
-Expr Rounder::getIncrement(Expr significand, Expr exponent, Expr shift,
-                           Expr mask) const {
+Expr RoundingEmitter::getIncrement(Expr significand, Expr exponent, Expr shift,
+                                   Expr mask) const {
   auto getCodeParity = [&] {
     Expr kept = significand >> shift.min(layout.mantissa + 2);
     if (spec.mantissa > 0)
@@ -107,7 +107,7 @@ Expr Rounder::getIncrement(Expr significand, Expr exponent, Expr shift,
 
 /// Lets the FPU round: adding C, whose last place is the format's, rounds to
 /// nearest even. Null where C does not fit, or the mode is another.
-Expr Rounder::roundByAddition() const {
+Expr RoundingEmitter::roundByAddition() const {
   int lowest = spec.getMinExponent();
   int highest = std::max(std::ilogb(spec.getMax()) + 1, lowest);
   if (spec.rounding != Rounding::NearestEven || spec.mantissa == 0 ||
@@ -123,7 +123,7 @@ Expr Rounder::roundByAddition() const {
 
 /// The magnitude on the format's grid, continued upward without end, and
 /// downward too unless subnormals are gradual.
-Expr Rounder::roundToGrid() const {
+Expr RoundingEmitter::roundToGrid() const {
   if (Expr rounded = roundByAddition())
     return rounded;
 
@@ -153,14 +153,14 @@ Expr Rounder::roundToGrid() const {
 }
 
 /// Infinity, else NaN unless that is avoided, else the maximum.
-uint64_t Rounder::getSpecial() const {
+uint64_t RoundingEmitter::getSpecial() const {
   if (spec.hasInfinity())
     return layout.getInfinity();
   return spec.hasNaN() && !avoidsNaN() ? layout.getQuietNaN() : getMax();
 }
 
 /// What a finite value beyond the maximum becomes.
-Expr Rounder::getOverflowMagnitude() const {
+Expr RoundingEmitter::getOverflowMagnitude() const {
   Expr special = bits.like(getSpecial()), max = bits.like(getMax());
   if (saturates())
     return max;
@@ -180,7 +180,7 @@ Expr Rounder::getOverflowMagnitude() const {
   }
 }
 
-EmittedRounding Rounder::emitGeneral() const {
+EmittedRounding RoundingEmitter::emitGeneral() const {
   PerCount<Expr> events;
   uint64_t infinity = layout.getInfinity();
   uint64_t minPositive = layout.getBits(spec.getMinPositive());
@@ -233,7 +233,7 @@ EmittedRounding Rounder::emitGeneral() const {
   return {value.resize(carrier), events};
 }
 
-Expr Rounder::emitIsRare() const {
+Expr RoundingEmitter::emitIsRare() const {
   uint64_t low =
       std::max(layout.getBits(spec.getMinNormal()), layout.getHiddenBit());
   if (normalShift < 0 || low > getMax())
@@ -246,7 +246,7 @@ Expr Rounder::emitIsRare() const {
   return outside & (spec.hasNegativeZero() ? magnitude : bits).ne(0);
 }
 
-EmittedRounding Rounder::emitOrdinary() const {
+EmittedRounding RoundingEmitter::emitOrdinary() const {
   Expr mask = bits.like((uint64_t{1} << normalShift) - 1);
   // Zero needs no care: it has no remainder, so no increment carries.
   Expr increment =
@@ -258,14 +258,14 @@ EmittedRounding Rounder::emitOrdinary() const {
 }
 
 EmittedRounding fmt::emitRounding(FormatAttr format, Expr x, Expr random) {
-  return Rounder(format, x, random).emitGeneral();
+  return RoundingEmitter(format, x, random).emitGeneral();
 }
 
 Expr fmt::emitIsRare(FormatAttr format, Expr x) {
-  return Rounder(format, x, {}).emitIsRare();
+  return RoundingEmitter(format, x, {}).emitIsRare();
 }
 
 EmittedRounding fmt::emitOrdinaryRounding(FormatAttr format, Expr x,
                                           Expr random) {
-  return Rounder(format, x, random).emitOrdinary();
+  return RoundingEmitter(format, x, random).emitOrdinary();
 }

@@ -26,7 +26,7 @@ Value fmt::createZero(OpBuilder &builder, Location loc, Type element) {
   if (!format)
     return zero;
   auto typed = QuantizeOp::create(builder, loc, zero, format);
-  typed->setAttr(kExactAttrName, builder.getUnitAttr());
+  mark::Exact::set(typed);
   return typed;
 }
 

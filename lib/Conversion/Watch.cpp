@@ -40,14 +40,13 @@ static void writeWatches(ModuleOp module, ArrayRef<WatchInfo> watches) {
          {"to_infinity", getSites(watch.sitesToInfinity)},
          {"to_nan", getSites(watch.sitesToNaN)}});
   };
-  module->setAttr(kWatchesAttrName,
-                  builder.getArrayAttr(llvm::map_to_vector(watches, describe)));
+  mark::Watches::set(
+      module, builder.getArrayAttr(llvm::map_to_vector(watches, describe)));
 }
 
 std::vector<WatchInfo> fmt::readWatches(ModuleOp module) {
   std::vector<WatchInfo> watches;
-  for (auto fields : module->getAttrOfType<ArrayAttr>(kWatchesAttrName)
-                         .getAsRange<DictionaryAttr>()) {
+  for (auto fields : mark::Watches::get(module).getAsRange<DictionaryAttr>()) {
     auto getSites = [&](StringRef key) {
       ArrayRef<int64_t> sites = fields.getAs<DenseI64ArrayAttr>(key);
       return std::vector<uint64_t>(sites.begin(), sites.end());
@@ -322,7 +321,7 @@ struct WatchPass : fmt::impl::WatchPassBase<WatchPass> {
 
 void WatchPass::runOnOperation() {
   ModuleOp module = getOperation();
-  if (!module->hasAttr(kSitesAttrName) || module->hasAttr(kWatchesAttrName)) {
+  if (!mark::Sites::isOn(module) || mark::Watches::isOn(module)) {
     emitError(module.getLoc()) << "fmt-watch runs once, after fmt-instrument";
     return signalPassFailure();
   }

@@ -44,7 +44,7 @@ static bool onlyAccumulates(Operation *root, Type type) {
 
 static bool needsWideSum(Operation *op) {
   constexpr int64_t kLongestScan = 16, kLongestReduction = 32;
-  if (auto length = op->getAttrOfType<IntegerAttr>(kScanAttrName))
+  if (auto length = mark::Scan::get(op))
     return length.getValue().sgt(kLongestScan);
   auto structured = dyn_cast<linalg::LinalgOp>(op);
   if (!structured || structured.getNumReductionLoops() == 0)

@@ -6,8 +6,11 @@ add_fmt_library(FmtDialect
   FloatOps.cpp
   FmtOps.cpp
   FmtTypes.cpp
+  KernelOps.cpp
   LoopSizes.cpp
+  Marks.cpp
   ModuleInfo.cpp
   Names.cpp
+  Pipeline.cpp
 
   LINK FmtFormat MLIR LLVM)

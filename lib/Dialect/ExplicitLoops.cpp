@@ -160,7 +160,7 @@ Value ExplicitLoops::read(OpOperand &operand, ValueRange point,
           builder, loc, AffineMap::get(sizes.size(), 0, expr), loopIndices));
   }
   auto extract = tensor::ExtractOp::create(builder, loc, source, indices);
-  extract->setAttr(kInBoundsAttrName, builder.getUnitAttr());
+  mark::InBounds::set(extract);
   return extract;
 }
 

@@ -55,6 +55,7 @@ void FmtDialect::initialize() {
 #define GET_OP_LIST
 #include "fmt-mlir/Dialect/FmtOps.cpp.inc"
       >();
+  registerKernelOps();
   addInterfaces<FormatAliases, FmtInliner>();
 }
 
@@ -67,6 +68,13 @@ getRoundingEffects(RoundingOpInterface op,
   bool drawsBits = op.getFormat().getSpec().isStochastic() && !isa<RoundOp>(op);
   if (op.getSite() || op.getPurposeAttr() || drawsBits)
     effects.emplace_back(MemoryEffects::Write::get(), CountersResource::get());
+}
+
+std::optional<uint64_t> fmt::getSiteOf(Operation *op) {
+  if (auto tally = dyn_cast<TallyOp>(op))
+    return tally.getSite();
+  auto rounding = dyn_cast<RoundingOpInterface>(op);
+  return rounding ? rounding.getSite() : std::nullopt;
 }
 
 #define GET_OP_CLASSES
@@ -168,5 +176,19 @@ LogicalResult RoundOp::verify() {
   if (getFormat().getSpec().isStochastic() != static_cast<bool>(getRandom()))
     return emitOpError("expected 'random' bits if, and only if, the format is "
                        "stochastic (constraint D4)");
+  return success();
+}
+
+LogicalResult CallOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  auto callee =
+      symbols.lookupNearestSymbolFrom<func::FuncOp>(*this, getCalleeAttr());
+  if (!callee || !callee.getBody().hasOneBlock())
+    return emitOpError("expected a func.func with one block, but there is none "
+                       "named ")
+           << getCalleeAttr();
+  if (callee.getFunctionType() !=
+      FunctionType::get(getContext(), getOperandTypes(), getType()))
+    return emitOpError("does not fit the type of its callee, ")
+           << callee.getFunctionType();
   return success();
 }

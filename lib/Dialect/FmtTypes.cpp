@@ -43,6 +43,22 @@ void FmtDialect::registerTypes() {
       >();
 }
 
+LogicalResult
+CpuTargetAttr::verify(function_ref<InFlightDiagnostic()> emitError, int lanes,
+                      int registers, bool, bool) {
+  if (!llvm::is_contained({4, 8, 16}, lanes) ||
+      !llvm::is_contained({16, 32}, registers))
+    return emitError() << "expected 4, 8 or 16 lanes, and 16 or 32 registers";
+  return success();
+}
+
+LogicalResult LanesAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                unsigned, int vectors, bool) {
+  if (vectors < 1 || vectors > 4)
+    return emitError() << "expected 1 to 4 vectors, but got " << vectors;
+  return success();
+}
+
 FormatAttr FormatAttr::get(MLIRContext *context, const Format &format) {
   NamedAttrList origins;
   for (const auto &[parameter, origin] : format.origins)

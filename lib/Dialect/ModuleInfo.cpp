@@ -7,7 +7,7 @@
 using namespace mlir;
 
 FailureOr<func::FuncOp> fmt::getEntryFunction(ModuleOp module) {
-  auto chosen = module->getAttrOfType<StringAttr>(kEntryAttrName);
+  auto chosen = mark::Entry::get(module);
   StringRef name = chosen ? chosen.getValue() : "main";
   SmallVector<func::FuncOp> candidates;
   for (auto function : module.getOps<func::FuncOp>()) {
@@ -29,20 +29,19 @@ FailureOr<func::FuncOp> fmt::getEntryFunction(ModuleOp module) {
       candidates, [](func::FuncOp function) { return function.getName(); });
   return error << "; choose one of " << llvm::join(names, ", ")
                << " with --entry, or with the module attribute '"
-               << kEntryAttrName << "'";
+               << mark::Entry::kName << "'";
 }
 
-static int64_t getLength(ModuleOp module, StringRef name) {
-  auto array = module->getAttrOfType<ArrayAttr>(name);
+static int64_t getLength(ArrayAttr array) {
   return array ? static_cast<int64_t>(array.size()) : 0;
 }
 
 int64_t fmt::getNumSites(ModuleOp module) {
-  return getLength(module, kSitesAttrName);
+  return getLength(mark::Sites::get(module));
 }
 
 int64_t fmt::getNumCounterRows(ModuleOp module) {
-  return getNumSites(module) + getLength(module, kWatchesAttrName);
+  return getNumSites(module) + getLength(mark::Watches::get(module));
 }
 
 bool fmt::isFromJax(ModuleOp module) {

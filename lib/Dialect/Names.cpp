@@ -2,6 +2,7 @@
 
 #include "fmt-mlir/Dialect/Names.h"
 
+#include "fmt-mlir/Dialect/Marks.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -31,9 +32,10 @@ std::string fmt::getArgumentName(BlockArgument argument) {
 }
 
 std::string fmt::getResultName(func::FuncOp function, unsigned index) {
-  for (StringRef key : {"jax.result_info", "fmt.name"})
-    if (auto name = function.getResultAttrOfType<StringAttr>(index, key);
-        name && !name.empty())
+  for (StringAttr name :
+       {function.getResultAttrOfType<StringAttr>(index, "jax.result_info"),
+        mark::Name::getOnResult(function, index)})
+    if (name && !name.empty())
       return name.str();
   return "result" + std::to_string(index);
 }

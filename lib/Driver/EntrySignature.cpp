@@ -25,8 +25,7 @@ static LogicalResult setType(Port &port, Type type, DictionaryAttr attributes,
   auto tensor = dyn_cast<RankedTensorType>(type);
   Type element = tensor ? tensor.getElementType() : type;
   // Importing makes integers signless, but the user's data keeps its type.
-  if (attributes && attributes.contains(kUnsignedAttrName) &&
-      element.isSignlessInteger())
+  if (mark::Unsigned::get(attributes) && element.isSignlessInteger())
     element =
         IntegerType::get(type.getContext(), element.getIntOrFloatBitWidth(),
                          IntegerType::Unsigned);
@@ -43,8 +42,7 @@ static LogicalResult setType(Port &port, Type type, DictionaryAttr attributes,
                           << " dimensions, and the limit is " << kMaxRank;
   port.dtype = *dtype;
   port.shape.assign(tensor ? tensor.getShape() : ArrayRef<int64_t>());
-  if (auto proxy =
-          attributes ? attributes.getAs<TypeAttr>(kProxyAttrName) : nullptr)
+  if (TypeAttr proxy = mark::Proxy::get(attributes))
     port.proxy = getDType(proxy.getValue());
   return success();
 }

@@ -118,13 +118,13 @@ Expected<Model> Model::import(const std::shared_ptr<Source> &source,
   model.module = std::make_shared<Module>(source, module);
   model.info = std::move(info);
   if (!entry.empty())
-    module->setAttr(kEntryAttrName, StringAttr::get(&source->context, entry));
+    mark::Entry::set(module, StringAttr::get(&source->context, entry));
   {
     DiagnosticCollector diagnostics = model.module->collect(model.info);
     dropCallbacks(module);
     if (failed(readSignature(module, model.info.signature)))
       return diagnostics.takeError();
-    if (module->hasAttr(kAddedResultsAttrName))
+    if (mark::AddedResults::isOn(module))
       emitWarning(module.getLoc(),
                   "this model is emulated and lowered already: it rounds, but "
                   "its counts are among its results and not in the report");

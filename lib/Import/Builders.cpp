@@ -106,8 +106,10 @@ Values fmt::buildNest(ImplicitLocOpBuilder &builder, ValueRange bounds,
   WalkResult search = nest->walk([](Operation *op) {
     return computesFloat(op) ? WalkResult::interrupt() : WalkResult::advance();
   });
-  nest->setAttr(search.wasInterrupted() ? kReductionAttrName : kMoveAttrName,
-                builder.getUnitAttr());
+  if (search.wasInterrupted())
+    mark::Reduction::set(nest);
+  else
+    mark::Move::set(nest);
   return results;
 }
 

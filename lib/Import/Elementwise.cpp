@@ -108,8 +108,7 @@ static ForeignRewrite asOneFunction(ForeignRewrite rewrite) {
                                         ForeignOp op) {
     FailureOr<Values> results = rewrite(builder, op);
     if (succeeded(results))
-      results->front().getDefiningOp()->setAttr(kFunctionAttrName,
-                                                builder.getUnitAttr());
+      mark::Function::set(results->front().getDefiningOp());
     return results;
   };
 }

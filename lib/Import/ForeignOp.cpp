@@ -50,7 +50,7 @@ LogicalResult ForeignOp::expectScalarRegion(unsigned region,
 }
 
 bool ForeignOp::isUnsigned(unsigned operand) const {
-  return op->getAttrOfType<DenseBoolArrayAttr>(kUnsignedAttrName)[operand];
+  return mark::UnsignedOperands::get(op)[operand];
 }
 
 bool ForeignOp::callsPython() const {

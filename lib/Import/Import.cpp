@@ -35,7 +35,7 @@ static void eraseDeadOps(ModuleOp module) {
 static void markSaturatingCasts(ModuleOp module) {
   module.walk([](Operation *op) {
     if (isa<arith::FPToSIOp, arith::FPToUIOp>(op))
-      op->setAttr(kSaturatesAttrName, UnitAttr::get(op->getContext()));
+      mark::Saturates::set(op);
   });
 }
 

@@ -160,7 +160,7 @@ static void turnCompositesIntoCalls(ModuleOp module) {
 LogicalResult fmt::inlineAllCalls(ModuleOp module) {
   turnCompositesIntoCalls(module);
   func::FuncOp chosen;
-  if (module->hasAttr(kEntryAttrName)) {
+  if (mark::Entry::isOn(module)) {
     FailureOr<func::FuncOp> entry = getEntryFunction(module);
     if (failed(entry))
       return failure();

@@ -131,8 +131,7 @@ static void recoverScan(linalg::GenericOp op) {
   Value scan = buildNest(builder, buildSizes(builder, pad.getSource()),
                          op.getOutputs(), step)
                    .front();
-  scan.getDefiningOp()->setAttr(kScanAttrName,
-                                builder.getI64IntegerAttr(last + 1));
+  mark::Scan::set(scan.getDefiningOp(), builder.getI64IntegerAttr(last + 1));
   op.getResult(0).replaceAllUsesWith(scan);
   op->erase();
 }

@@ -48,8 +48,9 @@ static std::optional<bool> wasUnsigned(Value value) {
           dyn_cast<func::FuncOp>(value.getParentBlock()->getParentOp());
       if (!function || !value.getParentBlock()->isEntryBlock())
         return std::nullopt;
-      return function.getArgAttr(cast<BlockArgument>(value).getArgNumber(),
-                                 kUnsignedAttrName) != nullptr;
+      return mark::Unsigned::getOnArgument(
+                 function, cast<BlockArgument>(value).getArgNumber()) !=
+             nullptr;
     }
     if (isa<arith::FPToSIOp, arith::FPToUIOp>(op))
       return isa<arith::FPToUIOp>(op);

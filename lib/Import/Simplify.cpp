@@ -33,14 +33,14 @@ static void markUnsignedValues(Operation *op) {
   if (auto function = dyn_cast<func::FuncOp>(op)) {
     for (auto [i, type] : llvm::enumerate(function.getArgumentTypes()))
       if (isUnsigned(type))
-        function.setArgAttr(i, kUnsignedAttrName, builder.getUnitAttr());
+        mark::Unsigned::setOnArgument(function, i, builder.getUnitAttr());
     for (auto [i, type] : llvm::enumerate(function.getResultTypes()))
       if (isUnsigned(type))
-        function.setResultAttr(i, kUnsignedAttrName, builder.getUnitAttr());
+        mark::Unsigned::setOnResult(function, i, builder.getUnitAttr());
   } else if (!op->isRegistered()) {
-    op->setAttr(kUnsignedAttrName,
-                builder.getDenseBoolArrayAttr(
-                    llvm::map_to_vector(op->getOperandTypes(), isUnsigned)));
+    mark::UnsignedOperands::set(
+        op, builder.getDenseBoolArrayAttr(
+                llvm::map_to_vector(op->getOperandTypes(), isUnsigned)));
   }
 }
 
@@ -128,8 +128,8 @@ static void scalarize(linalg::LinalgOp op) {
 
 void fmt::scalarizeBodies(ModuleOp module) {
   module.walk<WalkOrder::PreOrder>([](Operation *owner) {
-    if (!isa<linalg::LinalgOp>(owner) && !owner->hasAttr(kReductionAttrName) &&
-        !owner->hasAttr(kMoveAttrName))
+    if (!isa<linalg::LinalgOp>(owner) && !mark::Reduction::isOn(owner) &&
+        !mark::Move::isOn(owner))
       return WalkResult::advance();
     for (Region &region : owner->getRegions())
       region.walk([](Operation *op) {

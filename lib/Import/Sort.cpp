@@ -158,8 +158,8 @@ static Values buildSort(ImplicitLocOpBuilder &builder, const Sort &sort) {
       buildNest(builder, withoutElement(sizes, sort.dim), state, sortLine);
   // Whatever the comparison computes, none of it reaches a result.
   Operation *nest = results.front().getDefiningOp();
-  nest->removeAttr(kReductionAttrName);
-  nest->setAttr(kMoveAttrName, builder.getUnitAttr());
+  mark::Reduction::remove(nest);
+  mark::Move::set(nest);
   results.pop_back_n(2);
   return results;
 }

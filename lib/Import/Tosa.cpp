@@ -64,7 +64,7 @@ struct Corrector : RewriterBase::Listener {
         constant && isExtreme)
       widenIdentity(constant);
     if (isa<linalg::GenericOp>(op) && isOneFunction)
-      op->setAttr(fmt::kFunctionAttrName, UnitAttr::get(op->getContext()));
+      fmt::mark::Function::set(op);
     if (auto size = dyn_cast<arith::MaxUIOp>(op);
         size && size.getType().isIndex())
       broadcastSizes.push_back(size);

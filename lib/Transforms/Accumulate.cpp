@@ -54,7 +54,7 @@ static bool hasExplicitForm(Operation *op) {
 }
 
 static Operation *replace(Operation *op, Operation *replacement) {
-  replacement->setAttr(kEmulatedAttrName, UnitAttr::get(op->getContext()));
+  mark::Emulated::set(replacement);
   op->replaceAllUsesWith(replacement);
   op->erase();
   return replacement;
@@ -88,7 +88,7 @@ bool fmt::takesElements(const Accumulator &accumulator, Operation *op,
 namespace {
 class SumBuilder {
 public:
-  SumBuilder(Rounder &rounder, linalg::LinalgOp op, Sum sum,
+  SumBuilder(SiteBuilder &rounder, linalg::LinalgOp op, Sum sum,
              Accumulator accumulator)
       : rounder(rounder), op(op), sum(std::move(sum)),
         accumulator(std::move(accumulator)), loops(rounder, op) {}
@@ -106,7 +106,7 @@ private:
   Value buildZero(const Format &format);
   bool isMultipleOf(int64_t size) const;
 
-  Rounder &rounder;
+  SiteBuilder &rounder;
   linalg::LinalgOp op;
   Sum sum;
   Accumulator accumulator;
@@ -262,7 +262,7 @@ Operation *SumBuilder::build(ValueRange scales) {
 //===----------------------------------------------------------------------===//
 
 /// Rounds each step of a reduction that keeps its own loops and body.
-static void setAccumulateTargets(Rounder &rounder, Operation *op,
+static void setAccumulateTargets(SiteBuilder &rounder, Operation *op,
                                  const Accumulator &accumulator) {
   FormatAttr format = rounder.getAttr(accumulator.getResultFormat());
   if (isUnit(accumulator) || accumulator.chunk)
@@ -286,7 +286,7 @@ static void setAccumulateTargets(Rounder &rounder, Operation *op,
                           getElementTypeOrSelf(operand.get())));
 }
 
-static Operation *buildInOrder(Rounder &rounder, linalg::LinalgOp op) {
+static Operation *buildInOrder(SiteBuilder &rounder, linalg::LinalgOp op) {
   ExplicitLoops loops(rounder, op);
   auto step = [&](ValueRange point, ValueRange carried) {
     IRMapping mapping = loops.bindArguments(point, carried);
@@ -300,7 +300,7 @@ static Operation *buildInOrder(Rounder &rounder, linalg::LinalgOp op) {
   });
 }
 
-FailureOr<Operation *> fmt::accumulate(Rounder &rounder, Operation *op,
+FailureOr<Operation *> fmt::accumulate(SiteBuilder &rounder, Operation *op,
                                        const ModelOp &model,
                                        ValueRange scales) {
   const Accumulator *accumulator =
@@ -314,8 +314,8 @@ FailureOr<Operation *> fmt::accumulate(Rounder &rounder, Operation *op,
     Operation *ordered = builder.build(scales);
     if (std::vector<Setting> settings = getSettings(builder.getAccumulator());
         !settings.empty())
-      ordered->setAttr(kAccumulatorAttrName,
-                       writeSettings(op->getContext(), settings));
+      mark::Accumulator::set(ordered,
+                             writeSettings(op->getContext(), settings));
     return replace(op, ordered);
   }
   if (accumulator)

@@ -64,7 +64,7 @@ struct Operand {
 
 class BlockBuilder {
 public:
-  BlockBuilder(Rounder &rounder, const BlockFormat &format, StringRef role)
+  BlockBuilder(SiteBuilder &rounder, const BlockFormat &format, StringRef role)
       : rounder(rounder), format(format), role(role),
         f64(rounder.getF64Type()) {}
 
@@ -73,7 +73,7 @@ public:
 private:
   template <typename Op>
   Op mark(Op op) {
-    op->setAttr(kEmulatedAttrName, rounder.getUnitAttr());
+    mark::Emulated::set(op);
     return op;
   }
   Sizes getSizes(Value tensor) {
@@ -96,7 +96,7 @@ private:
   Value emitElement(Expr x, Expr divisor);
   Values buildScales(Value largest, Type type);
 
-  Rounder &rounder;
+  SiteBuilder &rounder;
   const BlockFormat &format;
   StringRef role;
   Type f64;
@@ -135,7 +135,7 @@ static Division chooseDivision(const BlockFormat &format, Type type) {
 
 Value BlockBuilder::extract(Value tensor, ValueRange indices) {
   auto element = tensor::ExtractOp::create(rounder, tensor, indices);
-  element->setAttr(kInBoundsAttrName, rounder.getUnitAttr());
+  mark::InBounds::set(element);
   return mark(element);
 }
 
@@ -380,7 +380,7 @@ Blocks BlockBuilder::build(Value tensor, int64_t dim) {
   return {map(Operand{tensor}, sizes, element, lookUpScales).front()};
 }
 
-FailureOr<Blocks> fmt::formBlocks(Rounder &rounder, Value value,
+FailureOr<Blocks> fmt::formBlocks(SiteBuilder &rounder, Value value,
                                   const BlockFormat &format, StringRef role,
                                   std::optional<int64_t> dim) {
   if (isa<VectorType, UnrankedTensorType>(value.getType()))
@@ -405,6 +405,6 @@ FailureOr<Blocks> fmt::formBlocks(Rounder &rounder, Value value,
   Operation *unwrapped = tensor::ExtractOp::create(
       rounder, builder.build(wrapped->getResult(0), 0).values, ValueRange());
   for (Operation *op : {wrapped, unwrapped})
-    op->setAttr(kEmulatedAttrName, rounder.getUnitAttr());
+    mark::Emulated::set(op);
   return Blocks{unwrapped->getResult(0)};
 }

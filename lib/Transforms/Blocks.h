@@ -3,7 +3,7 @@
 #ifndef FMT_MLIR_LIB_TRANSFORMS_BLOCKS_H
 #define FMT_MLIR_LIB_TRANSFORMS_BLOCKS_H
 
-#include "Rounder.h"
+#include "SiteBuilder.h"
 
 namespace mlir::fmt {
 
@@ -16,7 +16,7 @@ struct Blocks {
 };
 
 /// Rounds `value` in blocks along `dim`, which is by default the last.
-FailureOr<Blocks> formBlocks(Rounder &rounder, Value value,
+FailureOr<Blocks> formBlocks(SiteBuilder &rounder, Value value,
                              const BlockFormat &format, StringRef role,
                              std::optional<int64_t> dim);
 

@@ -9,9 +9,9 @@ add_fmt_library(FmtTransforms
   OpEmulator.cpp
   Proxies.cpp
   Roles.cpp
-  Rounder.cpp
   Rules.cpp
   Scalars.cpp
+  SiteBuilder.cpp
   Sites.cpp
   Sources.cpp
   Units.cpp

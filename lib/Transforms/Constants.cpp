@@ -1,6 +1,6 @@
 //===- Constants.cpp - What a format does to a model's constants ----------===//
 
-#include "Rounder.h"
+#include "SiteBuilder.h"
 
 #include "ModelOps.h"
 #include "fmt-mlir/Format/Reference.h"
@@ -45,7 +45,7 @@ static double saturate(FloatSpec spec, double infinity) {
   return reference::round(spec, infinity).value;
 }
 
-void Rounder::checkConstant(arith::ConstantOp constant, FormatAttr format) {
+void SiteBuilder::checkConstant(arith::ConstantOp constant, FormatAttr format) {
   DenseFPElementsAttr elements = getElements(constant);
   Attribute subject = getArrayAttr({format, getLoc()});
   if (!elements || !warned
@@ -104,7 +104,7 @@ static double getLargest(Type type) {
       APFloat::getLargest(cast<FloatType>(type).getFloatSemantics()));
 }
 
-bool Rounder::isMask(double x, Type type) const {
+bool SiteBuilder::isMask(double x, Type type) const {
   // An exporter writes Python's numbers as f64.
   return std::abs(x) == getLargest(type) ||
          (type.isF64() && std::abs(x) == std::numeric_limits<float>::max()) ||
@@ -112,10 +112,10 @@ bool Rounder::isMask(double x, Type type) const {
 }
 
 /// `value`, with `replacement` wherever it is plus or minus `magnitude`.
-static Value replaceMagnitude(Rounder &rounder, Value value, double magnitude,
-                              Value replacement) {
+static Value replaceMagnitude(SiteBuilder &rounder, Value value,
+                              double magnitude, Value replacement) {
   auto mark = [&](auto op) -> Value {
-    op->setAttr(kEmulatedAttrName, rounder.getUnitAttr());
+    mark::Emulated::set(op);
     return op;
   };
   Value wanted =
@@ -130,8 +130,8 @@ static Value replaceMagnitude(Rounder &rounder, Value value, double magnitude,
   return mark(arith::SelectOp::create(rounder, isEqual, replacement, value));
 }
 
-Value Rounder::clampMasks(Value value, const Sources &sources,
-                          FormatAttr format) {
+Value SiteBuilder::clampMasks(Value value, const Sources &sources,
+                              FormatAttr format) {
   double mask = 0;
   bool hasOthers = false;
   for (arith::ConstantOp constant : sources.constants)
@@ -151,7 +151,7 @@ Value Rounder::clampMasks(Value value, const Sources &sources,
   Format saturating = withOverflow(format.getFormat(), Overflow::Saturate);
   saturating.spec.rounding = Rounding::NearestEven;
   Value clamped =
-      roundUncounted(value, getAttr(saturating), kUncountedAttrName);
+      roundUncounted(value, getAttr(saturating), mark::Uncounted::kName);
   if (!hasOthers)
     return clamped;
   Type f64 = getF64Type();
@@ -159,15 +159,15 @@ Value Rounder::clampMasks(Value value, const Sources &sources,
                           convert(clamped, f64));
 }
 
-Value Rounder::roundConstants(Value value, const Sources &sources,
-                              FormatAttr format, StringRef role) {
+Value SiteBuilder::roundConstants(Value value, const Sources &sources,
+                                  FormatAttr format, StringRef role) {
   FloatSpec spec = format.getSpec();
   for (arith::ConstantOp constant : sources.constants)
     checkConstant(constant, format);
   if (sources.areNonFiniteConstants())
     return roundUncounted(
         value, getAttr(withOverflow(format.getFormat(), Overflow::Saturate)),
-        kUncountedAttrName);
+        mark::Uncounted::kName);
   auto constant = value.getDefiningOp<arith::ConstantOp>();
   if (constant && !spec.hasInfinity() &&
       !allElements(constant, [](double x) { return !std::isinf(x); }))

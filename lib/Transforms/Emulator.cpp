@@ -35,8 +35,8 @@ static void eraseUnusedConversions(ModuleOp module) {
   module.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
     bool isConversion =
         isa<DequantizeOp, arith::ConstantOp, tensor::EmptyOp>(op) ||
-        op->hasAttr(kExactAttrName) ||
-        (op->hasAttr(kEmulatedAttrName) && isMemoryEffectFree(op));
+        mark::Exact::isOn(op) ||
+        (mark::Emulated::isOn(op) && isMemoryEffectFree(op));
     if (isConversion && op->use_empty())
       op->erase();
   });
@@ -175,8 +175,7 @@ LogicalResult Emulator::run() {
       return failure();
     if (const auto *format = std::get_if<Format>(op.result);
         format && !op.value && op.opClass != OpClass::Return)
-      op.op->setAttr(kPromiseAttrName,
-                     FormatAttr::get(op.op->getContext(), *format));
+      mark::Promise::set(op.op, FormatAttr::get(op.op->getContext(), *format));
   }
   for (auto [index, op] : llvm::enumerate(ops))
     if (!op.value && failed(emulate(index)))
@@ -185,7 +184,7 @@ LogicalResult Emulator::run() {
 }
 
 LogicalResult fmt::applyPolicy(ModuleOp module, const Policy &policy) {
-  if (module->hasAttr(kAddedResultsAttrName))
+  if (mark::AddedResults::isOn(module))
     return emitError(
         module.getLoc(),
         "this model is emulated and lowered already, so the arithmetic of its "

@@ -18,8 +18,8 @@ using namespace mlir;
 using namespace mlir::fmt;
 
 static bool isSite(Operation *op) {
-  return isa<RoundingOpInterface>(op) && !op->hasAttr(kExactAttrName) &&
-         !op->hasAttr(kUncountedAttrName);
+  return isa<RoundingOpInterface>(op) && !mark::Exact::isOn(op) &&
+         !mark::Uncounted::isOn(op);
 }
 
 /// A value with the same elements, perhaps in another order or type, or null.
@@ -104,7 +104,7 @@ struct InstrumentPass : fmt::impl::InstrumentPassBase<InstrumentPass> {
       }
       if (auto sum = op->getParentOfType<linalg::GenericOp>();
           sum && site.role == "accumulate")
-        site.accumulator = readSettings(sum->getAttr(kAccumulatorAttrName));
+        site.accumulator = readSettings(mark::Accumulator::get(sum));
       if (site.tensor.empty())
         site.tensor = tensorNames.lookup(op);
     });

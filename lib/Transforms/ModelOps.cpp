@@ -26,14 +26,13 @@ Operation *fmt::getOwner(Value value) {
 }
 
 bool fmt::isAddedCast(Operation *op) {
-  return isa<arith::TruncFOp, arith::ExtFOp>(op) &&
-         op->hasAttr(kEmulatedAttrName);
+  return isa<arith::TruncFOp, arith::ExtFOp>(op) && mark::Emulated::isOn(op);
 }
 
 static bool isReduction(Operation *op) {
   auto structured = dyn_cast<linalg::LinalgOp>(op);
   return structured ? structured.getNumReductionLoops() != 0
-                    : op->hasAttr(kReductionAttrName);
+                    : mark::Reduction::isOn(op);
 }
 
 bool fmt::isInitialValue(OpOperand &operand) {
@@ -75,8 +74,8 @@ Operation *fmt::generalize(Operation *op) {
       builder, op->getLoc(), op->getResultTypes(), named.getDpsInputs(),
       named.getDpsInits(), named.getIndexingMapsArray(),
       named.getIteratorTypesArray());
-  if (Attribute promise = op->getAttr(kPromiseAttrName))
-    generic->setAttr(kPromiseAttrName, promise);
+  if (FormatAttr promise = mark::Promise::get(op))
+    mark::Promise::set(generic, promise);
   generic.getRegion().takeBody(op->getRegion(0));
   generic.getRegion().walk(
       [&](Operation *nested) { nested->setLoc(op->getLoc()); });
@@ -177,7 +176,7 @@ OpClass fmt::classify(Operation *op) {
 //===----------------------------------------------------------------------===//
 
 SmallVector<func::FuncOp> fmt::getBoundaryFunctions(ModuleOp module) {
-  auto chosen = module->getAttrOfType<StringAttr>(kEntryAttrName);
+  auto chosen = mark::Entry::get(module);
   auto entry =
       module.lookupSymbol<func::FuncOp>(chosen ? chosen.getValue() : "main");
   SmallVector<func::FuncOp> functions;
@@ -241,19 +240,19 @@ EdgeOp fmt::getEdge(const ModelOp &op) {
 }
 
 bool fmt::isFunction(Operation *op) {
-  return isa<linalg::LinalgOp>(op) && op->hasAttr(kFunctionAttrName) &&
+  return isa<linalg::LinalgOp>(op) && mark::Function::isOn(op) &&
          op->getNumResults() == 1;
 }
 
 bool fmt::isModelsOwn(Operation *op) {
-  return !op->hasAttr(kEmulatedAttrName) &&
+  return !mark::Emulated::isOn(op) &&
          (isa<EdgeOp>(op) || !isa_and_present<FmtDialect>(op->getDialect()));
 }
 
 bool fmt::isControlFlow(Operation *op) {
   return isa_and_present<cf::ControlFlowDialect, func::FuncDialect,
                          scf::SCFDialect>(op->getDialect()) &&
-         !op->hasAttr(kReductionAttrName) && !op->hasAttr(kMoveAttrName);
+         !mark::Reduction::isOn(op) && !mark::Move::isOn(op);
 }
 
 static bool isFloatConstant(Operation *op) {
@@ -291,7 +290,7 @@ static LogicalResult checkSupported(Operation *op) {
 
 /// Returns `op`, or the op that replaces it.
 static Operation *hoistConstants(Operation *op) {
-  if (op->hasAttr(kFunctionAttrName))
+  if (mark::Function::isOn(op))
     return op;
   SmallVector<Operation *> constants;
   op->walk([&](Operation *nested) {

@@ -16,17 +16,6 @@
 
 namespace mlir::fmt {
 
-/// Unit attribute of an op that emulation added, or whose arithmetic it
-/// rewrote. A later run leaves the op alone.
-inline constexpr llvm::StringLiteral kEmulatedAttrName = "fmt.emulated";
-
-/// Unit attribute of a fmt.quantize that rounds, but is no site.
-inline constexpr llvm::StringLiteral kUncountedAttrName = "fmt.uncounted";
-
-/// Attribute of an op that the pass has yet to finish: the format that its rule
-/// will round its results to. Loops and calls lead back to such results.
-inline constexpr llvm::StringLiteral kPromiseAttrName = "fmt.promise";
-
 struct ModelOp {
   OpClass opClass;
   /// Gives the name and the source line.

@@ -29,7 +29,7 @@ static bool areRounded(ArrayRef<OpOperand *> uses, const AnyFormat &format) {
   const auto *plain = std::get_if<Format>(&format);
   return !uses.empty() && llvm::all_of(uses, [&](OpOperand *use) {
     if (!plain)
-      return use->getOwner()->hasAttr(kEmulatedAttrName);
+      return mark::Emulated::isOn(use->getOwner());
     auto quantize = dyn_cast<QuantizeOp>(use->getOwner());
     return quantize && plain->spec.hasValuesOf(quantize.getFormat().getSpec());
   });
@@ -80,7 +80,7 @@ LogicalResult OpEmulator::roundAtEdge(EdgeOp edge, Value value) {
     return failure();
   edge.getInputMutable().set(rounder.convert(*rounded, element));
   edge.removeStoredAttr();
-  edge->removeAttr(kPromiseAttrName);
+  mark::Promise::remove(edge);
   return success();
 }
 
@@ -204,7 +204,7 @@ LogicalResult OpEmulator::roundInputs(SmallVectorImpl<Value> &scales) {
         rounded = blocks->elements;
         scales.push_back(blocks->scale);
       }
-      op->setAttr(kEmulatedAttrName, rounder.getUnitAttr());
+      mark::Emulated::set(op);
     }
     setUses(uses,
             rounder.convert(rounded, getElementTypeOrSelf(input), "inputs"));
@@ -261,7 +261,7 @@ FailureOr<SmallVector<Value>> OpEmulator::computeFunction() {
   });
   if (format || hasProxy) {
     op = generalize(op);
-    op->setAttr(kEmulatedAttrName, rounder.getUnitAttr());
+    mark::Emulated::set(op);
   }
   if ((format || hasProxy) && !readsNarrowBits)
     widenTypes(rounder, op, [&](Type type) -> Type {
@@ -272,7 +272,7 @@ FailureOr<SmallVector<Value>> OpEmulator::computeFunction() {
   if (failed(roundInputs(scales)) ||
       failed(rewriteScalars(rounder, op, results)))
     return failure();
-  op->removeAttr(kPromiseAttrName);
+  mark::Promise::remove(op);
   rounder.setInsertionPoint(next);
   if (format && hasFloats(results.front().getType()))
     results.front() = rounder.round(results.front(), format, "compute");
@@ -290,7 +290,7 @@ FailureOr<SmallVector<Value>> OpEmulator::computeSteps() {
   bool rewrites = proxy.computes || widens || accumulates || holdsTarget(op);
   if (rewrites) {
     op = generalize(op);
-    op->setAttr(kEmulatedAttrName, rounder.getUnitAttr());
+    mark::Emulated::set(op);
   }
   if (proxy.computes)
     widenTypes(rounder, op, getCarrier);
@@ -311,7 +311,7 @@ FailureOr<SmallVector<Value>> OpEmulator::computeSteps() {
     op = *ordered;
   }
 
-  op->removeAttr(kPromiseAttrName);
+  mark::Promise::remove(op);
   SmallVector<Value> results(op->getResults());
   if (rewrites && failed(rewriteScalars(rounder, op, results)))
     return failure();

@@ -4,7 +4,7 @@
 #define FMT_MLIR_LIB_TRANSFORMS_OPEMULATOR_H
 
 #include "ModelOps.h"
-#include "Rounder.h"
+#include "SiteBuilder.h"
 
 namespace mlir::fmt {
 
@@ -57,7 +57,7 @@ private:
   EmulationState &state;
   /// The op, or what has replaced it, and the one that followed it.
   Operation *op, *next;
-  Rounder rounder;
+  SiteBuilder rounder;
 };
 
 } // namespace mlir::fmt

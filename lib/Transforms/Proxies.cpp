@@ -13,10 +13,6 @@
 using namespace mlir;
 using namespace mlir::fmt;
 
-/// Unit attribute of a proxy argument or result that is to hold codes. It is
-/// gone after the pass.
-static constexpr StringLiteral kBitsAttrName = "fmt.bits";
-
 Type fmt::getCarrier(Type element) {
   FormatAttr format = getFormatOf(element);
   return format ? format.getCarrierType() : element;
@@ -60,10 +56,10 @@ LogicalResult fmt::replaceProxyTypes(ModuleOp module, ArrayRef<Proxy> proxies) {
     auto describe = [&](Type type) {
       SmallVector<NamedAttribute> attrs;
       if (const Proxy *proxy = findProxy(proxies, type)) {
-        attrs.emplace_back(kProxyAttrName,
+        attrs.emplace_back(mark::Proxy::kName,
                            TypeAttr::get(getElementTypeOrSelf(type)));
         if (proxy->boundary == Boundary::Bits)
-          attrs.emplace_back(kBitsAttrName, builder.getUnitAttr());
+          attrs.emplace_back(mark::Bits::kName, builder.getUnitAttr());
       }
       return attrs;
     };
@@ -140,32 +136,30 @@ static Type getCodeType(Type element) {
                           std::max(8U, llvm::bit_ceil(width)));
 }
 
-Value fmt::openArgument(Rounder &rounder, BlockArgument argument) {
+Value fmt::openArgument(SiteBuilder &rounder, BlockArgument argument) {
   auto function = cast<func::FuncOp>(getOwner(argument));
   unsigned index = argument.getArgNumber();
   Type inner = argument.getType(), element = getElementTypeOrSelf(inner);
-  if (!getFormatOf(element) || !function.getArgAttr(index, kProxyAttrName))
+  if (!getFormatOf(element) || !mark::Proxy::getOnArgument(function, index))
     return argument;
-  bool hasBits = function.removeArgAttr(index, kBitsAttrName) != nullptr;
-  auto arrives = function.getArgAttrOfType<TypeAttr>(index, kArrivesAttrName);
-  Type outer = arrives && isSupportedFloat(arrives.getValue())
-                   ? arrives.getValue()
-                   : getCarrier(element);
+  bool hasBits = function.removeArgAttr(index, mark::Bits::kName) != nullptr;
+  auto arrives = mark::Arrives::getOnArgument(function, index);
+  Type outer = arrives ? arrives.getValue() : getCarrier(element);
   argument.setType(
       withElementType(inner, hasBits ? getCodeType(element) : outer));
   return hasBits ? BitcastOp::create(rounder, inner, argument)
                  : Value(argument);
 }
 
-void fmt::closeResult(Rounder &rounder, OpOperand &returned, Value value,
+void fmt::closeResult(SiteBuilder &rounder, OpOperand &returned, Value value,
                       Type element) {
   auto function = cast<func::FuncOp>(returned.getOwner()->getParentOp());
   unsigned index = returned.getOperandNumber();
-  if (function.getResultAttr(index, kBitsAttrName))
+  if (mark::Bits::getOnResult(function, index))
     value = BitcastOp::create(
         rounder, withElementType(value.getType(), getCodeType(element)),
         rounder.convert(value, element));
-  else if (function.getResultAttr(index, kProxyAttrName))
+  else if (mark::Proxy::getOnResult(function, index))
     value = rounder.convert(value, getCarrier(element));
   else
     value = rounder.convert(value, element);
@@ -181,7 +175,8 @@ void fmt::finishSignatures(ModuleOp module) {
     function.setType(
         builder.getFunctionType(function.front().getArgumentTypes(), results));
     for (unsigned index = 0; index < results.size(); ++index)
-      function.removeResultAttr(index, builder.getStringAttr(kBitsAttrName));
+      function.removeResultAttr(index,
+                                builder.getStringAttr(mark::Bits::kName));
   }
 }
 
@@ -189,7 +184,7 @@ void fmt::finishSignatures(ModuleOp module) {
 // Constants
 //===----------------------------------------------------------------------===//
 
-Value fmt::openConstant(Rounder &rounder, arith::ConstantOp constant) {
+Value fmt::openConstant(SiteBuilder &rounder, arith::ConstantOp constant) {
   if (!getFormatOf(constant.getType()))
     return constant;
   auto native = arith::ConstantOp::create(rounder, constant.getValue());
@@ -205,7 +200,7 @@ void fmt::checkProxyConstant(Location loc, arith::ConstantOp constant) {
   // The largest value is a mask, unless it stands for a larger one that the
   // format would have held.
   bool hasWideLiterals =
-      constant->getParentOfType<ModuleOp>()->hasAttr(kWideLiteralsAttrName);
+      mark::WideLiterals::isOn(constant->getParentOfType<ModuleOp>());
   auto mayBeClamped = [&](const APFloat &element) {
     return element.isLargest() && !hasWideLiterals &&
            std::abs(toDouble(element)) <
@@ -229,7 +224,7 @@ void fmt::checkProxyConstant(Location loc, arith::ConstantOp constant) {
 // Generic ops
 //===----------------------------------------------------------------------===//
 
-void fmt::absorbConversions(Rounder &rounder, linalg::GenericOp op) {
+void fmt::absorbConversions(SiteBuilder &rounder, linalg::GenericOp op) {
   Block *body = op.getBlock();
   for (OpOperand *input : op.getDpsInputOperands()) {
     Value rounded = skipDequantize(input->get());
@@ -246,7 +241,7 @@ void fmt::absorbConversions(Rounder &rounder, linalg::GenericOp op) {
 
   for (OpResult result : op->getResults()) {
     OpOperand *init = op.getDpsInitOperand(result.getResultNumber());
-    if (!result.hasOneUse() || !result.user_begin()->hasAttr(kExactAttrName) ||
+    if (!result.hasOneUse() || !mark::Exact::isOn(*result.user_begin()) ||
         op.payloadUsesValueFromOperand(init) ||
         !op.getMatchingIndexingMap(init).isPermutation())
       continue;

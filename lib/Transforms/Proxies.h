@@ -3,7 +3,7 @@
 #ifndef FMT_MLIR_LIB_TRANSFORMS_PROXIES_H
 #define FMT_MLIR_LIB_TRANSFORMS_PROXIES_H
 
-#include "Rounder.h"
+#include "SiteBuilder.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/BuiltinOps.h"
 
@@ -24,25 +24,25 @@ void replaceWithCarriers(ModuleOp module);
 Type getCarrier(Type element);
 
 /// Gives a proxy argument its outer type, and returns the value that arrives.
-Value openArgument(Rounder &rounder, BlockArgument argument);
+Value openArgument(SiteBuilder &rounder, BlockArgument argument);
 
 /// Returns `value` in place of `returned`, as the type `element` or, if that is
 /// a proxy, as its outer type.
-void closeResult(Rounder &rounder, OpOperand &returned, Value value,
+void closeResult(SiteBuilder &rounder, OpOperand &returned, Value value,
                  Type element);
 
 /// Makes the functions' types agree with their arguments and results again.
 void finishSignatures(ModuleOp module);
 
 /// The value of `constant` in a builtin type.
-Value openConstant(Rounder &rounder, arith::ConstantOp constant);
+Value openConstant(SiteBuilder &rounder, arith::ConstantOp constant);
 
 /// Warns if the framework's rounding to the proxy type shows in `constant`.
 void checkProxyConstant(Location loc, arith::ConstantOp constant);
 
 /// Moves the exact conversions around `op` into its body, so that it takes and
 /// gives `!fmt.float`.
-void absorbConversions(Rounder &rounder, linalg::GenericOp op);
+void absorbConversions(SiteBuilder &rounder, linalg::GenericOp op);
 
 } // namespace mlir::fmt
 

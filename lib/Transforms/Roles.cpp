@@ -20,9 +20,9 @@ static std::string getRootName(BlockArgument argument) {
 Roles::Roles(ModuleOp module) {
   for (func::FuncOp function : getBoundaryFunctions(module)) {
     auto getMark = [&](BlockArgument argument) -> std::optional<OperandRole> {
-      auto mark = function.getArgAttrOfType<StringAttr>(argument.getArgNumber(),
-                                                        kOperandRoleAttrName);
-      return mark ? fromKeyword<OperandRole>(mark) : std::nullopt;
+      StringAttr role =
+          mark::OperandRole::getOnArgument(function, argument.getArgNumber());
+      return role ? fromKeyword<OperandRole>(role) : std::nullopt;
     };
     bool hasMarks = llvm::any_of(function.getArguments(), getMark);
     for (BlockArgument argument : function.getArguments()) {

@@ -99,9 +99,8 @@ static void describeAll(MutableArrayRef<ModelOp> ops, const Roles &roles) {
         addModulesOf(op.info, *maker);
         op.info.pass = std::max(op.info.pass, maker->pass);
       }
-      if (auto alias =
-              cast<func::FuncOp>(op.op->getParentOp())
-                  .getResultAttrOfType<StringAttr>(op.index, "fmt.alias"))
+      if (StringAttr alias = mark::Alias::getOnResult(
+              cast<func::FuncOp>(op.op->getParentOp()), op.index))
         op.info.names.push_back(alias.str());
     } else if (!op.value) {
       for (Value result : op.op->getResults())

@@ -12,26 +12,20 @@
 using namespace mlir;
 using namespace mlir::fmt;
 
-// These attributes follow an op into its clones, and are gone after the pass.
-static constexpr StringLiteral kTargetAttrName = "fmt.target";
-static constexpr StringLiteral kRoleAttrName = "fmt.role";
-/// The format whose codes a bitcast reads.
-static constexpr StringLiteral kCodesAttrName = "fmt.codes";
-
 static bool isBitcast(Operation *op) {
   return isa<arith::BitcastOp, tensor::BitcastOp>(op);
 }
 
 void fmt::setTarget(Operation *op, FormatAttr format, StringRef role) {
-  op->removeAttr(kTargetAttrName);
-  op->removeAttr(kRoleAttrName);
+  mark::Target::remove(op);
+  mark::Role::remove(op);
   if (!format)
     return;
-  op->setAttr(kTargetAttrName, format);
-  op->setAttr(kRoleAttrName, StringAttr::get(op->getContext(), role));
+  mark::Target::set(op, format);
+  mark::Role::set(op, StringAttr::get(op->getContext(), role));
 }
 
-bool fmt::hasTarget(Operation *op) { return op->hasAttr(kTargetAttrName); }
+bool fmt::hasTarget(Operation *op) { return mark::Target::isOn(op); }
 
 bool fmt::holdsTarget(Operation *root) { return anyOp(root, hasTarget); }
 
@@ -57,7 +51,7 @@ void fmt::setComputeTargets(Operation *root, FormatAttr compute) {
     if (isBitcast(op)) {
       setTarget(op, own, "compute");
       if (FormatAttr codes = getFormatOf(op->getOperand(0).getType()))
-        op->setAttr(kCodesAttrName, codes);
+        mark::Codes::set(op, codes);
     } else if (computesFloat(op) || (own && isa<arith::ExtFOp>(op)) ||
                (format && isa<arith::NegFOp>(op) &&
                 !format.getSpec().hasNegativeZero())) {
@@ -73,7 +67,7 @@ void fmt::clearComputeTargets(Operation *root) {
   });
 }
 
-void fmt::widenTypes(Rounder &rounder, Operation *root,
+void fmt::widenTypes(SiteBuilder &rounder, Operation *root,
                      function_ref<Type(Type)> widen) {
   auto getWide = [&](Value value) {
     return withElementType(value.getType(), widen(getElementTypeOrSelf(value)));
@@ -113,9 +107,9 @@ void fmt::widenTypes(Rounder &rounder, Operation *root,
 }
 
 /// A proxy's bits are the codes of its format.
-static FailureOr<Value> rewriteBitcast(Rounder &rounder, Operation *op) {
-  auto from = op->getAttrOfType<FormatAttr>(kCodesAttrName);
-  auto to = op->getAttrOfType<FormatAttr>(kTargetAttrName);
+static FailureOr<Value> rewriteBitcast(SiteBuilder &rounder, Operation *op) {
+  auto from = mark::Codes::get(op);
+  auto to = mark::Target::get(op);
   Value value = op->getOperand(0);
   Type result = op->getResult(0).getType();
   unsigned width =
@@ -142,7 +136,7 @@ static FailureOr<Value> rewriteBitcast(Rounder &rounder, Operation *op) {
 }
 
 /// Evaluates a function that has no exact form in f64, and rounds that.
-static SmallVector<Value> rewriteFunction(Rounder &rounder, Operation *op,
+static SmallVector<Value> rewriteFunction(SiteBuilder &rounder, Operation *op,
                                           FormatAttr format, StringRef role) {
   Type f64 = rounder.getF64Type();
   SmallVector<Value> operands = op->getOperands();
@@ -152,9 +146,9 @@ static SmallVector<Value> rewriteFunction(Rounder &rounder, Operation *op,
   Operation *wide = rounder.clone(*op);
   setTarget(wide, nullptr, role);
   wide->setOperands(operands);
-  wide->setAttr(kEmulatedAttrName, rounder.getUnitAttr());
+  mark::Emulated::set(wide);
   if (format.getMantissa() < 24)
-    wide->setAttr("fmt.narrow", rounder.getUnitAttr());
+    mark::Narrow::set(wide);
   return llvm::map_to_vector(wide->getResults(), [&](Value result) {
     result.setType(withElementType(result.getType(), f64));
     return rounder.emit<QuantizeOp>(format, role, result);
@@ -180,12 +174,13 @@ static FormatAttr withModeOf(arith::TruncFOp cast, FormatAttr format) {
 }
 
 /// What replaces the results of `op`, in any float type.
-static SmallVector<Value> rewriteArithmetic(Rounder &rounder, Operation *op) {
+static SmallVector<Value> rewriteArithmetic(SiteBuilder &rounder,
+                                            Operation *op) {
   using Values = SmallVector<Value>;
-  auto format = op->getAttrOfType<FormatAttr>(kTargetAttrName);
+  auto format = mark::Target::get(op);
   if (!format)
     return op->getOperands();
-  StringRef role = op->getAttrOfType<StringAttr>(kRoleAttrName);
+  StringRef role = mark::Role::get(op);
   auto exactly = [&]<typename Op>(std::type_identity<Op>) {
     return [&](auto) -> Values {
       return {rounder.emit<Op>(format, role, op->getOperands())};
@@ -225,11 +220,11 @@ static bool isBrokenCast(Operation *op) {
                                                       op->getResultTypes());
 }
 
-LogicalResult fmt::rewriteScalars(Rounder &rounder, Operation *root,
+LogicalResult fmt::rewriteScalars(SiteBuilder &rounder, Operation *root,
                                   SmallVectorImpl<Value> &results) {
   SmallVector<Operation *> ops;
   root->walk([&](Operation *op) {
-    if (hasTarget(op) || op->hasAttr(kCodesAttrName) || isBrokenCast(op))
+    if (hasTarget(op) || mark::Codes::isOn(op) || isBrokenCast(op))
       ops.push_back(op);
   });
   for (Operation *op : ops) {
@@ -267,7 +262,7 @@ FormatAttr fmt::getNativeFormat(Value value) {
 
 void fmt::exposeOperandFormats(Operation *root) {
   root->walk([](RoundingOpInterface op) {
-    if (isa<QuantizeOp, RoundOp>(op) || op->hasAttr(kOperandFormatsAttrName))
+    if (isa<QuantizeOp, RoundOp>(op) || mark::OperandFormats::isOn(op))
       return;
     Builder builder(op->getContext());
     SmallVector<Attribute> hints(op->getNumOperands(), builder.getUnitAttr());
@@ -282,6 +277,6 @@ void fmt::exposeOperandFormats(Operation *root) {
         hint = format;
     }
     if (llvm::any_of(hints, llvm::IsaPred<FormatAttr>))
-      op->setAttr(kOperandFormatsAttrName, builder.getArrayAttr(hints));
+      mark::OperandFormats::set(op, builder.getArrayAttr(hints));
   });
 }

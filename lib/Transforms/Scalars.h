@@ -9,7 +9,7 @@
 #ifndef FMT_MLIR_LIB_TRANSFORMS_SCALARS_H
 #define FMT_MLIR_LIB_TRANSFORMS_SCALARS_H
 
-#include "Rounder.h"
+#include "SiteBuilder.h"
 
 namespace mlir::fmt {
 
@@ -34,12 +34,12 @@ void clearComputeTargets(Operation *root);
 
 /// Makes `root` work on the types that `widen` gives for element types, and
 /// converts what it reads. Its users are left with results of the wrong type.
-void widenTypes(Rounder &rounder, Operation *root,
+void widenTypes(SiteBuilder &rounder, Operation *root,
                 function_ref<Type(Type)> widen);
 
 /// Rewrites the operations in `root` that have a target. `results` are those of
 /// `root`, and are updated if `root` itself is replaced.
-LogicalResult rewriteScalars(Rounder &rounder, Operation *root,
+LogicalResult rewriteScalars(SiteBuilder &rounder, Operation *root,
                              SmallVectorImpl<Value> &results);
 
 /// Lets each arithmetic op of the dialect see which formats its operands have.

@@ -45,18 +45,18 @@ std::vector<Setting> fmt::readSettings(Attribute attr) {
 
 FailureOr<SiteTable> fmt::readSiteTable(ModuleOp module) {
   SiteTable table;
-  if (!module->hasAttr(kSitesAttrName))
+  if (!mark::Sites::isOn(module))
     return table;
   auto malformed = [&](const Twine &cause) -> LogicalResult {
     return emitError(module.getLoc())
            << "the table of sites is malformed: " << cause
            << "; run --fmt-instrument to write it anew";
   };
-  auto sites = module->getAttrOfType<ArrayAttr>(kSitesAttrName);
-  auto formats = module->getAttrOfType<DictionaryAttr>(kFormatsAttrName);
+  auto sites = mark::Sites::get(module);
+  auto formats = mark::Formats::get(module);
   if (!sites || !formats)
-    return malformed("expected an array '" + kSitesAttrName +
-                     "' and a dictionary '" + kFormatsAttrName + "'");
+    return malformed("expected an array '" + mark::Sites::kName +
+                     "' and a dictionary '" + mark::Formats::kName + "'");
 
   for (NamedAttribute entry : formats) {
     StringRef name = entry.getName();
@@ -99,6 +99,6 @@ void fmt::writeSiteTable(ModuleOp module, const SiteTable &table) {
   for (const auto &[name, format] : table.formats)
     formats.append(name,
                    builder.getStringAttr(llvm::formatv("{0}", toJSON(format))));
-  module->setAttr(kSitesAttrName, builder.getArrayAttr(sites));
-  module->setAttr(kFormatsAttrName, builder.getDictionaryAttr(formats));
+  mark::Sites::set(module, builder.getArrayAttr(sites));
+  mark::Formats::set(module, builder.getDictionaryAttr(formats));
 }

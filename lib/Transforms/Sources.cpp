@@ -165,7 +165,7 @@ Sources::Sources(Value value) {
     Value source = reached[next];
     FormatAttr format = getFormatOf(source.getType());
     if (Operation *op = source.getDefiningOp(); op && !format)
-      format = op->getAttrOfType<FormatAttr>(kPromiseAttrName);
+      format = mark::Promise::get(op);
     if (format) {
       formats.push_back(format);
     } else if (auto constant = source.getDefiningOp<arith::ConstantOp>()) {

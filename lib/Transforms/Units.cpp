@@ -48,7 +48,7 @@ Value fmt::buildRuns(ImplicitLocOpBuilder &builder, Value begin, Value end,
 }
 
 /// The factors at `position` in the type `element`, flushed if `unit` does so.
-static SmallVector<Expr, 2> readFactors(Rounder &rounder,
+static SmallVector<Expr, 2> readFactors(SiteBuilder &rounder,
                                         const Accumulator &unit, Terms terms,
                                         Value position, Type element) {
   SmallVector<Expr, 2> factors;
@@ -67,7 +67,7 @@ static SmallVector<Expr, 2> readFactors(Rounder &rounder,
 // Matrix units
 //===----------------------------------------------------------------------===//
 
-LogicalResult fmt::checkUnit(Rounder &rounder, const Accumulator &unit,
+LogicalResult fmt::checkUnit(SiteBuilder &rounder, const Accumulator &unit,
                              ArrayRef<FormatAttr> factors) {
   SmallVector<FormatAttr> formats(factors);
   formats.push_back(rounder.getAttr(unit.format));
@@ -133,8 +133,8 @@ static Expr isCut(Expr term, Expr quanta) {
 }
 
 /// One step of a matrix unit.
-static Value emitBlock(Rounder &rounder, const Accumulator &unit, Terms terms,
-                       Value begin, Value end, Value sum) {
+static Value emitBlock(SiteBuilder &rounder, const Accumulator &unit,
+                       Terms terms, Value begin, Value end, Value sum) {
   Type f64 = rounder.getF64Type(), i32 = rounder.getI32Type();
   bool isNarrow = fitsIn32Bits(unit, terms.formats);
   Type type = isNarrow ? rounder.getF32Type() : f64;
@@ -191,8 +191,9 @@ static Value emitBlock(Rounder &rounder, const Accumulator &unit, Terms terms,
 // Pairwise dot products
 //===----------------------------------------------------------------------===//
 
-static Value emitPairs(Rounder &rounder, const Accumulator &unit, Terms terms,
-                       Value begin, Value end, bool isWhole, Value sum) {
+static Value emitPairs(SiteBuilder &rounder, const Accumulator &unit,
+                       Terms terms, Value begin, Value end, bool isWhole,
+                       Value sum) {
   FormatAttr format = getFormatOf(sum.getType());
   Type f32 = rounder.getF32Type();
   auto multiply = [&](Value position) {
@@ -200,8 +201,8 @@ static Value emitPairs(Rounder &rounder, const Accumulator &unit, Terms terms,
     Value product = rounder.emit<MulOp>(
         format, "product", {x[0], x.size() == 2 ? x[1] : x[0].like(1.0)});
     if (x.size() == 2)
-      product.getDefiningOp()->setAttr(
-          kOperandFormatsAttrName,
+      mark::OperandFormats::set(
+          product.getDefiningOp(),
           rounder.getArrayAttr({terms.formats[0], terms.formats[1]}));
     return product;
   };
@@ -234,8 +235,9 @@ static Value emitPairs(Rounder &rounder, const Accumulator &unit, Terms terms,
   return buildLoop(rounder, pairsEnd, end, 1, sum, addOne).front();
 }
 
-Value fmt::emitUnitSum(Rounder &rounder, const Accumulator &unit, Terms terms,
-                       Value begin, Value end, bool isWhole, Value sum) {
+Value fmt::emitUnitSum(SiteBuilder &rounder, const Accumulator &unit,
+                       Terms terms, Value begin, Value end, bool isWhole,
+                       Value sum) {
   if (unit.kind == Accumulator::Kind::PairwiseDot)
     return emitPairs(rounder, unit, terms, begin, end, isWhole, sum);
   return buildRuns(rounder, begin, end, unit.block, isWhole, sum,

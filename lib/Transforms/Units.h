@@ -3,7 +3,7 @@
 #ifndef FMT_MLIR_LIB_TRANSFORMS_UNITS_H
 #define FMT_MLIR_LIB_TRANSFORMS_UNITS_H
 
-#include "Rounder.h"
+#include "SiteBuilder.h"
 #include "fmt-mlir/Dialect/Expr.h"
 
 namespace mlir::fmt {
@@ -17,13 +17,13 @@ struct Terms {
 };
 
 /// Refuses a unit that cannot be computed exactly on such factors.
-LogicalResult checkUnit(Rounder &rounder, const Accumulator &unit,
+LogicalResult checkUnit(SiteBuilder &rounder, const Accumulator &unit,
                         ArrayRef<FormatAttr> factors);
 
 /// Adds the terms at the positions from `begin` up to `end` to `sum`, which is
 /// a `!fmt.float` of the unit's format. Unless `isWhole`, their number may not
 /// be a multiple of what the unit takes at a time.
-Value emitUnitSum(Rounder &rounder, const Accumulator &unit, Terms terms,
+Value emitUnitSum(SiteBuilder &rounder, const Accumulator &unit, Terms terms,
                   Value begin, Value end, bool isWhole, Value sum);
 
 /// Builds a loop that carries `inits` through `body`.

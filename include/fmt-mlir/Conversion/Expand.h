@@ -3,16 +3,12 @@
 #ifndef FMT_MLIR_CONVERSION_EXPAND_H
 #define FMT_MLIR_CONVERSION_EXPAND_H
 
+#include "fmt-mlir/Dialect/Casts.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace mlir::fmt {
-
-/// Module attribute: the names of the arguments that were added at the end of
-/// the entry function's.
-inline constexpr llvm::StringLiteral kAddedArgumentsAttrName =
-    "fmt.added_arguments";
 
 /// Loads the dialects that the functions below emit.
 void getExpansionDialects(DialectRegistry &registry);

@@ -13,3 +13,6 @@ fmt_tablegen(FmtInterfaces.td
 fmt_tablegen(FmtOps.td
   FmtOps.h.inc "-gen-op-decls"
   FmtOps.cpp.inc "-gen-op-defs")
+fmt_tablegen(KernelOps.td
+  KernelOps.h.inc "-gen-op-decls"
+  KernelOps.cpp.inc "-gen-op-defs")

@@ -10,13 +10,11 @@
 #ifndef FMT_MLIR_DIALECT_EXPLICITLOOPS_H
 #define FMT_MLIR_DIALECT_EXPLICITLOOPS_H
 
+#include "fmt-mlir/Dialect/Marks.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace mlir::fmt {
-
-/// Unit attribute of a tensor.extract whose indices need no check.
-inline constexpr llvm::StringLiteral kInBoundsAttrName = "fmt.in_bounds";
 
 /// Builds the explicit form of one linalg op on tensors. The dimensions that
 /// index its results are parallel. The others are reduced, first one outermost.

@@ -96,4 +96,35 @@ def Fmt_PurposeAttr : Fmt_Attr<"Purpose", "purpose"> {
   let assemblyFormat = "`<` struct(params) `>`";
 }
 
+def Fmt_CpuTargetAttr : Fmt_Attr<"CpuTarget", "cpu_target"> {
+  let summary = "What the CPU back end compiles for";
+  let description = [{
+    The f32 values in a vector register, the number of those registers, and what
+    the kernels count. The first two decide only speed.
+
+    ```mlir
+    #fmt.cpu_target<lanes = 16, registers = 32, counters = true, histogram = false>
+    ```
+  }];
+  let parameters = (ins "int":$lanes, "int":$registers, "bool":$counters,
+                        "bool":$histogram);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
+def Fmt_LanesAttr : Fmt_Attr<"Lanes", "lanes"> {
+  let summary = "The tiling that a kernel's operands were packed for";
+  let description = [{
+    The dimension that gets the lanes, the vectors in a row of a tile, and
+    whether all tiles with the same lanes come in one run.
+
+    ```mlir
+    #fmt.lanes<dim = 1, vectors = 4, outermost = false>
+    ```
+  }];
+  let parameters = (ins "unsigned":$dim, "int":$vectors, "bool":$outermost);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
 #endif // FMT_MLIR_DIALECT_FMTATTRIBUTES_TD

@@ -3,11 +3,12 @@
 #ifndef FMT_MLIR_DIALECT_FMTOPS_H
 #define FMT_MLIR_DIALECT_FMTOPS_H
 
-#include "fmt-mlir/Dialect/FmtTypes.h"
+#include "fmt-mlir/Dialect/Marks.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #include "fmt-mlir/Dialect/FmtInterfaces.h.inc"
@@ -17,10 +18,8 @@
 
 namespace mlir::fmt {
 
-/// Attribute of an arithmetic op: for each operand, a format that is known to
-/// hold it, or unit. Narrow operands allow cheaper code.
-inline constexpr llvm::StringLiteral kOperandFormatsAttrName =
-    "fmt.operand_formats";
+/// The row that `op` counts in, if it is a site or a fmt.tally.
+std::optional<uint64_t> getSiteOf(Operation *op);
 
 } // namespace mlir::fmt
 

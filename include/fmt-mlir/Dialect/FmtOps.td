@@ -6,6 +6,7 @@
 include "fmt-mlir/Dialect/FmtInterfaces.td"
 include "fmt-mlir/Dialect/FmtTypes.td"
 include "mlir/IR/OpBase.td"
+include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 class Fmt_Like<list<Type> elements, string name>
@@ -189,6 +190,33 @@ def Fmt_RoundOp : Fmt_RoundingOp<"round",
   }];
   let extraClassDeclaration = "";
   let hasVerifier = 1;
+}
+
+def Fmt_CallOp : Op<Fmt_Dialect, "call", [Pure,
+    DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "Calls a pure function of scalars";
+  let description = [{
+    Stands for a function such as `math.exp`, whose one definition in basic
+    operations decides its bits. Until a back end inlines it, it is as cheap to
+    move, compare and erase as the op that it replaced.
+
+    ```mlir
+    func.func private @square(%x: f32) -> f32 {
+      %y = arith.mulf %x, %x : f32
+      return %y : f32
+    }
+    func.func @main(%x: f32) -> f32 {
+      %y = fmt.call @square(%x) : (f32) -> f32
+      return %y : f32
+    }
+    ```
+  }];
+  defvar scalar = AnyTypeOf<[AnySignlessInteger, AnyFloat]>;
+  let arguments = (ins FlatSymbolRefAttr:$callee, Variadic<scalar>:$inputs);
+  let results = (outs scalar:$result);
+  let assemblyFormat = [{
+    $callee `(` $inputs `)` attr-dict `:` functional-type($inputs, $result)
+  }];
 }
 
 def Fmt_TallyOp : Op<Fmt_Dialect, "tally", [MemoryEffects<[MemWrite]>]> {

@@ -7,11 +7,12 @@
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"
-
-#include "fmt-mlir/Dialect/FmtDialect.h.inc"
+#include "mlir/IR/Operation.h"
 
 #define GET_ATTRDEF_CLASSES
 #include "fmt-mlir/Dialect/FmtAttributes.h.inc"
+
+#include "fmt-mlir/Dialect/FmtDialect.h.inc"
 
 #define GET_TYPEDEF_CLASSES
 #include "fmt-mlir/Dialect/FmtTypes.h.inc"

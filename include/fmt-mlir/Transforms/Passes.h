@@ -3,16 +3,13 @@
 #ifndef FMT_MLIR_TRANSFORMS_PASSES_H
 #define FMT_MLIR_TRANSFORMS_PASSES_H
 
+#include "fmt-mlir/Dialect/Marks.h"
 #include "fmt-mlir/Policy/Policy.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace mlir::fmt {
-
-/// Attribute of an entry function's argument or result: the builtin float type
-/// that it had before fmt-convert-proxy.
-inline constexpr llvm::StringLiteral kProxyAttrName = "fmt.proxy";
 
 #define GEN_PASS_DECL
 #include "fmt-mlir/Transforms/Passes.h.inc"

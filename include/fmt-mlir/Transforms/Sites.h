@@ -3,6 +3,7 @@
 #ifndef FMT_MLIR_TRANSFORMS_SITES_H
 #define FMT_MLIR_TRANSFORMS_SITES_H
 
+#include "fmt-mlir/Dialect/Marks.h"
 #include "fmt-mlir/Format/Format.h"
 #include "fmt-mlir/Format/SiteInfo.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -11,12 +12,6 @@
 #include <vector>
 
 namespace mlir::fmt {
-
-/// Module attribute: a dictionary with the format file of each site's format.
-inline constexpr llvm::StringLiteral kFormatsAttrName = "fmt.formats";
-
-/// Attribute of a sum whose accumulator is more than a format: its settings.
-inline constexpr llvm::StringLiteral kAccumulatorAttrName = "fmt.accumulator";
 
 /// Each setting is an array of its name, value, provenance and source.
 ArrayAttr writeSettings(MLIRContext *context, ArrayRef<Setting> settings);

@@ -1,7 +1,7 @@
-//===- Rounder.h - Builds the roundings of one model op ---------*- C++ -*-===//
+//===- SiteBuilder.h - One model op's roundings -----------------*- C++ -*-===//
 
-#ifndef FMT_MLIR_LIB_TRANSFORMS_ROUNDER_H
-#define FMT_MLIR_LIB_TRANSFORMS_ROUNDER_H
+#ifndef FMT_MLIR_LIB_TRANSFORMS_SITEBUILDER_H
+#define FMT_MLIR_LIB_TRANSFORMS_SITEBUILDER_H
 
 #include "Sources.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
@@ -15,9 +15,9 @@ using Warned = DenseSet<std::pair<const void *, const void *>>;
 
 /// A builder that gives each rounding the location and class of a model op.
 /// A `role` says which part of the rule asked for it.
-class Rounder : public ImplicitLocOpBuilder {
+class SiteBuilder : public ImplicitLocOpBuilder {
 public:
-  Rounder(Location loc, OpClass opClass, Warned &warned)
+  SiteBuilder(Location loc, OpClass opClass, Warned &warned)
       : ImplicitLocOpBuilder(loc, loc.getContext()), opClass(opClass),
         warned(warned) {}
 
@@ -96,4 +96,4 @@ Format withOverflow(Format format, Overflow overflow);
 
 } // namespace mlir::fmt
 
-#endif // FMT_MLIR_LIB_TRANSFORMS_ROUNDER_H
+#endif // FMT_MLIR_LIB_TRANSFORMS_SITEBUILDER_H

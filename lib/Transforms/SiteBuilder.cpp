@@ -1,6 +1,6 @@
-//===- Rounder.cpp - Builds the roundings of one model op -----------------===//
+//===- SiteBuilder.cpp - Builds one model op's roundings ------------------===//
 
-#include "Rounder.h"
+#include "SiteBuilder.h"
 
 #include "Blocks.h"
 #include "ModelOps.h"
@@ -21,13 +21,13 @@ Format fmt::withOverflow(Format format, Overflow overflow) {
   return format;
 }
 
-void Rounder::checkFits(FormatAttr format, Type type) {
+void SiteBuilder::checkFits(FormatAttr format, Type type) {
   auto element = dyn_cast<FloatType>(getElementTypeOrSelf(type));
   if (element && !format.getSpec().fitsIn(element.getFloatSemantics()))
     warnOfNarrowType(getStringAttr(format.getName()), element);
 }
 
-void Rounder::checkFits(const BlockFormat &format, Type type) {
+void SiteBuilder::checkFits(const BlockFormat &format, Type type) {
   // Under `floor`, no value leaves its binade or gets more bits.
   bool onlyDropsBits = format.scaleRule == ScaleRule::Floor &&
                        format.scale.spec.mantissa == 0 && !format.tensorScale;
@@ -36,7 +36,7 @@ void Rounder::checkFits(const BlockFormat &format, Type type) {
     warnOfNarrowType(getStringAttr(format.name), element);
 }
 
-void Rounder::warnOfNarrowType(StringAttr format, Type element) {
+void SiteBuilder::warnOfNarrowType(StringAttr format, Type element) {
   if (!warned
            .insert({format.getAsOpaquePointer(), element.getAsOpaquePointer()})
            .second)
@@ -47,18 +47,18 @@ void Rounder::warnOfNarrowType(StringAttr format, Type element) {
                    "proxy to replace it";
 }
 
-Value Rounder::roundUncounted(Value value, FormatAttr format,
-                              StringRef marker) {
+Value SiteBuilder::roundUncounted(Value value, FormatAttr format,
+                                  StringRef marker) {
   auto quantize = QuantizeOp::create(*this, value, format);
   quantize->setAttr(marker, getUnitAttr());
   return quantize;
 }
 
-Value Rounder::retype(Value value, FormatAttr format) {
-  return roundUncounted(value, format, kExactAttrName);
+Value SiteBuilder::retype(Value value, FormatAttr format) {
+  return roundUncounted(value, format, mark::Exact::kName);
 }
 
-Value Rounder::findEarlierRounding(Value value, FormatAttr format) {
+Value SiteBuilder::findEarlierRounding(Value value, FormatAttr format) {
   for (Operation *user : value.getUsers()) {
     auto quantize = dyn_cast<QuantizeOp>(user);
     if (!quantize || quantize.getFormat().getSpec() != format.getSpec() ||
@@ -72,7 +72,7 @@ Value Rounder::findEarlierRounding(Value value, FormatAttr format) {
   return {};
 }
 
-Value Rounder::round(Value value, FormatAttr format, StringRef role) {
+Value SiteBuilder::round(Value value, FormatAttr format, StringRef role) {
   FloatSpec spec = format.getSpec();
   Sources sources(value);
   bool isRounded = sources.areIn(spec);
@@ -83,14 +83,15 @@ Value Rounder::round(Value value, FormatAttr format, StringRef role) {
     return earlier;
   // Only a negated zero is left to repair.
   if (isRounded)
-    return roundUncounted(value, format, kUncountedAttrName);
+    return roundUncounted(value, format, mark::Uncounted::kName);
   if (sources.areConstant())
     return roundConstants(value, sources, format, role);
   return emit<QuantizeOp>(format, role, value);
 }
 
-FailureOr<Value> Rounder::round(Value value, const AnyFormat &format,
-                                StringRef role, std::optional<int64_t> dim) {
+FailureOr<Value> SiteBuilder::round(Value value, const AnyFormat &format,
+                                    StringRef role,
+                                    std::optional<int64_t> dim) {
   if (const auto *plain = std::get_if<Format>(&format))
     return round(value, getAttr(*plain), role);
   FailureOr<Blocks> blocks =
@@ -100,7 +101,7 @@ FailureOr<Value> Rounder::round(Value value, const AnyFormat &format,
   return blocks->values;
 }
 
-Value Rounder::convert(Value value, Type element, StringRef role) {
+Value SiteBuilder::convert(Value value, Type element, StringRef role) {
   if (getElementTypeOrSelf(value) == element)
     return value;
   if (FormatAttr format = getFormatOf(element)) {
@@ -113,5 +114,5 @@ Value Rounder::convert(Value value, Type element, StringRef role) {
     value = DequantizeOp::create(
         *this, withElementType(value.getType(), format.getCarrierType()),
         value);
-  return castFloats(*this, value, element, kEmulatedAttrName);
+  return castFloats(*this, value, element, mark::Emulated::kName);
 }
