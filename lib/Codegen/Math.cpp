@@ -243,7 +243,7 @@ void fmt::expandMath(Operation *root, Externals &externals) {
       expandIntegerPower(power);
     else if (auto clamp = dyn_cast<math::ClampFOp>(op))
       expandClamp(clamp);
-    else if (mark::Saturates::isOn(op))
+    else if (isa<arith::FPToSIOp, arith::FPToUIOp>(op))
       saturate(op);
     else if (isa<math::AcosOp, math::AcoshOp, math::AsinOp, math::AsinhOp,
                  math::AtanOp, math::Atan2Op, math::AtanhOp, math::CbrtOp,

@@ -1,5 +1,6 @@
 add_fmt_library(FmtDialect
   Casts.cpp
+  Constants.cpp
   ExplicitLoops.cpp
   Expr.cpp
   FastMath.cpp

@@ -1,21 +1,27 @@
 add_fmt_library(FmtImport
   Builders.cpp
-  Callbacks.cpp
-  ControlFlow.cpp
-  Elementwise.cpp
-  Forall.cpp
-  ForeignOp.cpp
+  DropCallbacks.cpp
+  DropFastMath.cpp
+  EraseDeadOps.cpp
+  ForeignOps/ControlFlow.cpp
+  ForeignOps/Elementwise.cpp
+  ForeignOps/ForeignOp.cpp
+  ForeignOps/Pooling.cpp
+  ForeignOps/Reduce.cpp
+  ForeignOps/Scan.cpp
+  ForeignOps/Scatter.cpp
+  ForeignOps/Sort.cpp
+  ForeignOps/SpecialFunctions.cpp
   Import.cpp
-  Inline.cpp
-  Pooling.cpp
-  Reduce.cpp
-  Scan.cpp
-  Scatter.cpp
-  Signs.cpp
-  Simplify.cpp
-  Sort.cpp
-  SpecialFunctions.cpp
-  Tosa.cpp
-  TosaRepairs.cpp
+  InlineCalls.cpp
+  LoadResources.cpp
+  LowerTosa.cpp
+  MakeSignless.cpp
+  RecoverScans.cpp
+  RepairTosa.cpp
+  RepairUnsignedProducts.cpp
+  RewriteForeignOps.cpp
+  ScalarizeBodies.cpp
+  SerializeLoops.cpp
 
   LINK FmtDialect)

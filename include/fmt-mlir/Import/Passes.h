@@ -1,24 +1,28 @@
-//===- Passes.h - The import pass -------------------------------*- C++ -*-===//
-//
-// Declares fmt-import, which turns an exported model into plain linalg.
-//
-//===----------------------------------------------------------------------===//
+//===- Passes.h - From an exported model to linalg --------------*- C++ -*-===//
 
 #ifndef FMT_MLIR_IMPORT_PASSES_H
 #define FMT_MLIR_IMPORT_PASSES_H
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
 
 namespace mlir::fmt {
 
-/// Declares `createImportPass` and `registerImportPasses`.
 #define GEN_PASS_DECL
-#define GEN_PASS_REGISTRATION
 #include "fmt-mlir/Import/Passes.h.inc"
 
-/// Erases JAX's callbacks that return nothing, with a warning, and the tokens
-/// that order them. This is the only step of the pass that changes how many
+/// Adds the passes of `fmt-import`.
+void buildImportPipeline(OpPassManager &passes);
+
+/// That pipeline as one pass.
+std::unique_ptr<Pass> createImportPass();
+void registerImportPass();
+
+/// Registers the pipeline and each of its passes.
+void registerImportPasses();
+
+/// What fmt-drop-callbacks does, which is the only step that changes how many
 /// arguments and results a function has.
 void dropCallbacks(ModuleOp module);
 

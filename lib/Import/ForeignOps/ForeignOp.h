@@ -6,10 +6,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef FMT_MLIR_LIB_IMPORT_FOREIGNOP_H
-#define FMT_MLIR_LIB_IMPORT_FOREIGNOP_H
+#ifndef FMT_MLIR_LIB_IMPORT_FOREIGNOPS_FOREIGNOP_H
+#define FMT_MLIR_LIB_IMPORT_FOREIGNOPS_FOREIGNOP_H
 
-#include "Builders.h"
+#include "../Builders.h"
 
 #include "mlir/IR/Operation.h"
 #include "llvm/ADT/StringMap.h"
@@ -85,4 +85,4 @@ void addSortRewrites(ForeignRewrites &rewrites);
 
 } // namespace mlir::fmt
 
-#endif // FMT_MLIR_LIB_IMPORT_FOREIGNOP_H
+#endif // FMT_MLIR_LIB_IMPORT_FOREIGNOPS_FOREIGNOP_H

@@ -1,13 +1,20 @@
-//===- TosaRepairs.cpp - TOSA ops that upstream's patterns get wrong ------===//
+//===- RepairTosa.cpp - TOSA ops that upstream's patterns get wrong -------===//
 
-#include "Steps.h"
+#include "fmt-mlir/Import/Passes.h"
 
+#include "fmt-mlir/Dialect/Dialects.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
+namespace mlir::fmt {
+#define GEN_PASS_DEF_REPAIRTOSAPASS
+#include "fmt-mlir/Import/Passes.h.inc"
+} // namespace mlir::fmt
+
 using namespace mlir;
+using namespace mlir::fmt;
 
 /// Whether the patterns would take an unsigned operand or result for signed.
 static bool losesSign(Operation *op) {
@@ -101,7 +108,7 @@ static void spreadInput(tosa::TransposeConv2DOp op) {
   op.setStride({1, 1});
 }
 
-LogicalResult fmt::repairTosa(ModuleOp module) {
+static LogicalResult repairTosa(ModuleOp module) {
   WalkResult result = module.walk([](Operation *op) -> WalkResult {
     if (!isa_and_present<tosa::TosaDialect>(op->getDialect()))
       return success();
@@ -120,3 +127,12 @@ LogicalResult fmt::repairTosa(ModuleOp module) {
   });
   return failure(result.wasInterrupted());
 }
+
+namespace {
+struct RepairTosaPass : fmt::impl::RepairTosaPassBase<RepairTosaPass> {
+  void runOnOperation() override {
+    if (failed(repairTosa(getOperation())))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,7 +1,6 @@
 //===- ForeignOp.cpp - Read the ops of other projects' dialects -----------===//
 
 #include "ForeignOp.h"
-#include "Steps.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 
 #include "mlir/AsmParser/AsmParser.h"
@@ -116,73 +115,4 @@ FailureOr<int64_t> ForeignOp::getDimension(int64_t fallback) const {
 SmallVector<Type> fmt::getElementTypes(ValueRange tensors) {
   return llvm::map_to_vector(
       tensors, [](Value tensor) { return getElementTypeOrSelf(tensor); });
-}
-
-/// Whether `op` ends a block of a foreign op, whose rewrite consumes it.
-static bool isForeignTerminator(Operation *op) {
-  StringRef name = op->getName().stripDialect();
-  return (name == "return" || name == "yield") && op->getNumResults() == 0 &&
-         !op->getNextNode() && !op->getParentOp()->isRegistered();
-}
-
-static LogicalResult rewrite(ForeignOp op, const ForeignRewrites &rewrites) {
-  auto found = rewrites.find(op->getName().getStringRef());
-  if (found == rewrites.end() && op.get("algorithm"))
-    return op.emitError()
-           << "it names an algorithm; leave out JAX's "
-              "precision=, and state that arithmetic in a policy";
-  if (found == rewrites.end())
-    return op.emitError() << "the op is not supported; lower it to linalg when "
-                             "exporting, or keep it out of the emulated code";
-  for (TypeRange types :
-       {TypeRange(op->getOperandTypes()), TypeRange(op->getResultTypes())})
-    for (Type type : types)
-      if (!isa<RankedTensorType>(type))
-        return op.emitError() << "expected ranked tensors, but got " << type;
-  for (Region &region : op->getRegions())
-    if (!region.hasOneBlock() || region.front().empty() ||
-        !isForeignTerminator(&region.front().back()))
-      return op.emitError() << "expected each region to be one block that ends "
-                               "in its dialect's terminator";
-
-  ImplicitLocOpBuilder builder(op->getLoc(), op.getOperation());
-  FailureOr<Values> results = found->second(builder, op);
-  if (failed(results))
-    return failure();
-  if (!llvm::equal(TypeRange(ValueRange(*results)), op->getResultTypes()))
-    return op.emitError() << "expected the results ("
-                          << TypeRange(ValueRange(*results))
-                          << "), but it has (" << op->getResultTypes() << ")";
-  op->replaceAllUsesWith(*results);
-  op->erase();
-  return success();
-}
-
-LogicalResult fmt::rewriteForeignOps(ModuleOp module) {
-  ForeignRewrites rewrites;
-  addControlFlowRewrites(rewrites);
-  addElementwiseRewrites(rewrites);
-  addPoolingRewrites(rewrites);
-  addReduceRewrites(rewrites);
-  addScanRewrites(rewrites);
-  addScatterRewrites(rewrites);
-  addSortRewrites(rewrites);
-
-  Operation *strayReturn = nullptr;
-  // Inner ops come first, so the regions that a rewrite copies are finished.
-  WalkResult result = module.walk([&](Operation *op) -> WalkResult {
-    if (op->isRegistered() || isForeignTerminator(op))
-      return WalkResult::advance();
-    // This ends a function that only a custom call can name, and an error
-    // there says more.
-    if (op->getName().getStringRef() == "stablehlo.return" &&
-        isa<func::FuncOp>(op->getParentOp())) {
-      strayReturn = op;
-      return WalkResult::advance();
-    }
-    return rewrite(ForeignOp(op), rewrites);
-  });
-  if (result.wasInterrupted())
-    return failure();
-  return strayReturn ? rewrite(ForeignOp(strayReturn), rewrites) : success();
 }

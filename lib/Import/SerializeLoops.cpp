@@ -1,15 +1,21 @@
-//===- Forall.cpp - Parallel loops as sequential ones ---------------------===//
+//===- SerializeLoops.cpp - From scf.forall to scf.for --------------------===//
 //
 // Upstream's rewrite takes only loops without results.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Builders.h"
-#include "Steps.h"
+#include "fmt-mlir/Import/Passes.h"
 
+#include "fmt-mlir/Dialect/Dialects.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
+
+namespace mlir::fmt {
+#define GEN_PASS_DEF_SERIALIZELOOPSPASS
+#include "fmt-mlir/Import/Passes.h.inc"
+} // namespace mlir::fmt
 
 using namespace mlir;
 using namespace mlir::fmt;
@@ -46,6 +52,9 @@ static void serialize(scf::ForallOp op) {
   op.erase();
 }
 
-void fmt::serializeLoops(ModuleOp module) {
-  module.walk([](scf::ForallOp op) { serialize(op); });
-}
+namespace {
+struct SerializeLoopsPass
+    : fmt::impl::SerializeLoopsPassBase<SerializeLoopsPass> {
+  void runOnOperation() override { getOperation().walk(serialize); }
+};
+} // namespace

@@ -1,17 +1,22 @@
-//===- Inline.cpp - Inline calls, keeping names and lines -----------------===//
+//===- InlineCalls.cpp - Inline calls, keeping names and lines ------------===//
 //
 // Upstream's inliner cannot be used: it folds what it inlines, and it crashes
 // on unregistered ops that have regions.
 //
 //===----------------------------------------------------------------------===//
 
-#include "ForeignOp.h"
-#include "Steps.h"
+#include "ForeignOps/ForeignOp.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
+#include "fmt-mlir/Import/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/ScopeExit.h"
+
+namespace mlir::fmt {
+#define GEN_PASS_DEF_INLINECALLSPASS
+#include "fmt-mlir/Import/Passes.h.inc"
+} // namespace mlir::fmt
 
 using namespace mlir;
 using namespace mlir::fmt;
@@ -157,7 +162,7 @@ static void turnCompositesIntoCalls(ModuleOp module) {
   });
 }
 
-LogicalResult fmt::inlineAllCalls(ModuleOp module) {
+static LogicalResult inlineAllCalls(ModuleOp module) {
   turnCompositesIntoCalls(module);
   func::FuncOp chosen;
   if (mark::Entry::isOn(module)) {
@@ -181,3 +186,12 @@ LogicalResult fmt::inlineAllCalls(ModuleOp module) {
     function.erase();
   return success();
 }
+
+namespace {
+struct InlineCallsPass : fmt::impl::InlineCallsPassBase<InlineCallsPass> {
+  void runOnOperation() override {
+    if (failed(inlineAllCalls(getOperation())))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,12 +1,12 @@
-//===- Signs.cpp - Give unsigned operands of products their sign back -----===//
+//===- RepairUnsignedProducts.cpp - Signs that an export lost -------------===//
 //
 // StableHLO's lowering widens the operands of a dot or a convolution as signed
 // integers, whatever they were. Often the IR still shows what they were.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Steps.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
+#include "fmt-mlir/Import/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -15,6 +15,11 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::fmt {
+#define GEN_PASS_DEF_REPAIRUNSIGNEDPRODUCTSPASS
+#include "fmt-mlir/Import/Passes.h.inc"
+} // namespace mlir::fmt
 
 using namespace mlir;
 using namespace mlir::fmt;
@@ -112,7 +117,12 @@ static void repairProduct(linalg::LinalgOp op) {
   }
 }
 
-void fmt::repairUnsignedProducts(ModuleOp module) {
-  if (isFromJax(module))
-    module.walk(repairProduct);
-}
+namespace {
+struct RepairUnsignedProductsPass
+    : fmt::impl::RepairUnsignedProductsPassBase<RepairUnsignedProductsPass> {
+  void runOnOperation() override {
+    if (isFromJax(getOperation()))
+      getOperation().walk(repairProduct);
+  }
+};
+} // namespace

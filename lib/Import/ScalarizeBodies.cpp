@@ -1,76 +1,21 @@
-//===- Simplify.cpp - Remove what exporters' lowerings leave --------------===//
+//===- ScalarizeBodies.cpp - From tensors of rank 0 to scalars ------------===//
 //
-// StableHLO's lowering to linalg keeps signed and unsigned integers behind
-// casts, and computes the bodies of reductions on tensors of rank 0.
+// StableHLO's lowering computes the bodies of reductions on tensors of rank 0.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Builders.h"
-#include "Steps.h"
-#include "fmt-mlir/Dialect/Casts.h"
-#include "fmt-mlir/Dialect/ModuleInfo.h"
-
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "fmt-mlir/Dialect/Dialects.h"
+#include "fmt-mlir/Import/Passes.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::fmt {
+#define GEN_PASS_DEF_SCALARIZEBODIESPASS
+#include "fmt-mlir/Import/Passes.h.inc"
+} // namespace mlir::fmt
 
 using namespace mlir;
 using namespace mlir::fmt;
-
-//===----------------------------------------------------------------------===//
-// Signless integers
-//===----------------------------------------------------------------------===//
-
-static bool isUnsigned(Type type) {
-  return getElementTypeOrSelf(type).isUnsignedInteger();
-}
-
-static void markUnsignedValues(Operation *op) {
-  Builder builder(op->getContext());
-  if (auto function = dyn_cast<func::FuncOp>(op)) {
-    for (auto [i, type] : llvm::enumerate(function.getArgumentTypes()))
-      if (isUnsigned(type))
-        mark::Unsigned::setOnArgument(function, i, builder.getUnitAttr());
-    for (auto [i, type] : llvm::enumerate(function.getResultTypes()))
-      if (isUnsigned(type))
-        mark::Unsigned::setOnResult(function, i, builder.getUnitAttr());
-  } else if (!op->isRegistered()) {
-    mark::UnsignedOperands::set(
-        op, builder.getDenseBoolArrayAttr(
-                llvm::map_to_vector(op->getOperandTypes(), isUnsigned)));
-  }
-}
-
-LogicalResult fmt::makeIntegersSignless(ModuleOp module) {
-  module.walk(markUnsignedValues);
-
-  replaceElementTypes(module, [](Type type) -> Type {
-    auto integer = dyn_cast<IntegerType>(type);
-    return integer ? IntegerType::get(type.getContext(), integer.getWidth())
-                   : nullptr;
-  });
-
-  WalkResult result = module.walk([](UnrealizedConversionCastOp cast) {
-    if (!llvm::equal(cast.getOperandTypes(), cast.getResultTypes())) {
-      emitError(cast.getLoc())
-          << "cannot import an unfinished conversion from "
-          << cast.getOperandTypes() << " to " << cast.getResultTypes()
-          << "; run the exporter's lowering to its end";
-      return WalkResult::interrupt();
-    }
-    cast.replaceAllUsesWith(cast.getOperands());
-    cast.erase();
-    return WalkResult::advance();
-  });
-  return failure(result.wasInterrupted());
-}
-
-//===----------------------------------------------------------------------===//
-// Scalar bodies
-//===----------------------------------------------------------------------===//
 
 static bool hasRankZero(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
@@ -126,7 +71,7 @@ static void scalarize(linalg::LinalgOp op) {
   op->erase();
 }
 
-void fmt::scalarizeBodies(ModuleOp module) {
+static void scalarizeBodies(ModuleOp module) {
   module.walk<WalkOrder::PreOrder>([](Operation *owner) {
     if (!isa<linalg::LinalgOp>(owner) && !mark::Reduction::isOn(owner) &&
         !mark::Move::isOn(owner))
@@ -141,3 +86,10 @@ void fmt::scalarizeBodies(ModuleOp module) {
     return WalkResult::skip();
   });
 }
+
+namespace {
+struct ScalarizeBodiesPass
+    : fmt::impl::ScalarizeBodiesPassBase<ScalarizeBodiesPass> {
+  void runOnOperation() override { scalarizeBodies(getOperation()); }
+};
+} // namespace

@@ -1,16 +1,21 @@
-//===- Callbacks.cpp - Drop callbacks, and the tokens that order them -----===//
+//===- DropCallbacks.cpp - Drop callbacks, and the tokens that order them -===//
 //
 // Compiled code cannot call Python. A callback that returns nothing, such as
 // jax.debug.print, changes no value, so the model runs without it.
 //
 //===----------------------------------------------------------------------===//
 
-#include "ForeignOp.h"
+#include "ForeignOps/ForeignOp.h"
 #include "fmt-mlir/Dialect/Casts.h"
 #include "fmt-mlir/Import/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::fmt {
+#define GEN_PASS_DEF_DROPCALLBACKSPASS
+#include "fmt-mlir/Import/Passes.h.inc"
+} // namespace mlir::fmt
 
 using namespace mlir;
 using namespace mlir::fmt;
@@ -76,3 +81,9 @@ void fmt::dropCallbacks(ModuleOp module) {
     return isToken(type) ? getEmptyType(type.getContext()) : nullptr;
   });
 }
+
+namespace {
+struct DropCallbacksPass : fmt::impl::DropCallbacksPassBase<DropCallbacksPass> {
+  void runOnOperation() override { dropCallbacks(getOperation()); }
+};
+} // namespace

@@ -1,4 +1,4 @@
-// RUN: fmt-opt %s --fmt-import --mlir-print-debuginfo --mlir-print-local-scope | FileCheck %s
+// RUN: fmt-opt %s --fmt-inline-calls --mlir-print-debuginfo --mlir-print-local-scope | FileCheck %s
 
 // An inlined op's name starts with its call's, and its own line stays innermost.
 // CHECK-LABEL: func.func @main(

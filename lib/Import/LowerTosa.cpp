@@ -1,4 +1,4 @@
-//===- Tosa.cpp - Import TOSA ---------------------------------------------===//
+//===- LowerTosa.cpp - Import TOSA ----------------------------------------===//
 //
 // Upstream's pipeline canonicalizes, and its conversions fold each op before
 // they lower it. Both evaluate float arithmetic, so only their patterns are
@@ -6,10 +6,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Steps.h"
 #include "fmt-mlir/Dialect/Expr.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
+#include "fmt-mlir/Import/Passes.h"
 
+#include "fmt-mlir/Dialect/Dialects.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
 #include "mlir/Conversion/TosaToSCF/TosaToSCF.h"
@@ -20,7 +21,13 @@
 #include "mlir/Dialect/Tosa/Transforms/Passes.h"
 #include "mlir/Transforms/DialectConversion.h"
 
+namespace mlir::fmt {
+#define GEN_PASS_DEF_LOWERTOSAPASS
+#include "fmt-mlir/Import/Passes.h.inc"
+} // namespace mlir::fmt
+
 using namespace mlir;
+using namespace mlir::fmt;
 
 static Operation *findTosaOp(ModuleOp module) {
   Operation *found = nullptr;
@@ -64,7 +71,7 @@ struct Corrector : RewriterBase::Listener {
         constant && isExtreme)
       widenIdentity(constant);
     if (isa<linalg::GenericOp>(op) && isOneFunction)
-      fmt::mark::Function::set(op);
+      mark::Function::set(op);
     if (auto size = dyn_cast<arith::MaxUIOp>(op);
         size && size.getType().isIndex())
       broadcastSizes.push_back(size);
@@ -84,7 +91,7 @@ struct Corrector : RewriterBase::Listener {
   void allowEmptyBroadcasts() {
     for (arith::MaxUIOp size : broadcastSizes) {
       ImplicitLocOpBuilder builder(size.getLoc(), size);
-      fmt::Expr lhs(builder, size.getLhs()), rhs(builder, size.getRhs());
+      Expr lhs(builder, size.getLhs()), rhs(builder, size.getRhs());
       size.replaceAllUsesWith(Value(lhs.unless(lhs.eq(1), rhs)));
       size.erase();
     }
@@ -95,7 +102,7 @@ struct Corrector : RewriterBase::Listener {
 };
 } // namespace
 
-LogicalResult fmt::lowerTosa(ModuleOp module) {
+static LogicalResult lowerTosa(ModuleOp module) {
   if (!findTosaOp(module))
     return success();
 
@@ -139,3 +146,12 @@ LogicalResult fmt::lowerTosa(ModuleOp module) {
                         : "MLIR has no lowering to linalg for it with these "
                           "operands; replace it in the model");
 }
+
+namespace {
+struct LowerTosaPass : fmt::impl::LowerTosaPassBase<LowerTosaPass> {
+  void runOnOperation() override {
+    if (failed(lowerTosa(getOperation())))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,4 +1,6 @@
-// RUN: fmt-opt %s --fmt-import --split-input-file | FileCheck %s --implicit-check-not=stablehlo. --implicit-check-not=chlo.
+// RUN: fmt-opt %s --split-input-file --fmt-make-signless --fmt-rewrite-foreign-ops \
+// RUN:   --fmt-scalarize-bodies --fmt-erase-dead-ops \
+// RUN:   | FileCheck %s --implicit-check-not=stablehlo. --implicit-check-not=chlo.
 
 // A function stays one op, so that it is rounded once.
 // CHECK-LABEL: @erfc

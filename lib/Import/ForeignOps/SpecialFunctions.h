@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef FMT_MLIR_LIB_IMPORT_SPECIALFUNCTIONS_H
-#define FMT_MLIR_LIB_IMPORT_SPECIALFUNCTIONS_H
+#ifndef FMT_MLIR_LIB_IMPORT_FOREIGNOPS_SPECIALFUNCTIONS_H
+#define FMT_MLIR_LIB_IMPORT_FOREIGNOPS_SPECIALFUNCTIONS_H
 
 #include "mlir/IR/Builders.h"
 
@@ -26,4 +26,4 @@ Value buildPolygamma(ImplicitLocOpBuilder &builder, ValueRange operands);
 
 } // namespace mlir::fmt
 
-#endif // FMT_MLIR_LIB_IMPORT_SPECIALFUNCTIONS_H
+#endif // FMT_MLIR_LIB_IMPORT_FOREIGNOPS_SPECIALFUNCTIONS_H
