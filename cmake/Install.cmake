@@ -44,6 +44,10 @@ foreach(header
   file(CONFIGURE OUTPUT include/fmt-mlir/Execution/${name}
     CONTENT "#include \"fmt-mlir/${header}\"\n")
 endforeach()
+foreach(name Emitters.h Expand.h)
+  file(CONFIGURE OUTPUT include/fmt-mlir/Conversion/${name}
+    CONTENT "#include \"fmt-mlir/Numerics/${name}\"\n")
+endforeach()
 file(CONFIGURE OUTPUT include/fmt-mlir/Transforms/Names.h
   CONTENT "#include \"fmt-mlir/Dialect/Names.h\"\n")
 

@@ -1,6 +1,7 @@
 add_subdirectory(Format)
 add_subdirectory(Policy)
 add_subdirectory(Dialect)
+add_subdirectory(Numerics)
 add_subdirectory(Conversion)
 add_subdirectory(Import)
 add_subdirectory(Transforms)

@@ -1,4 +1,5 @@
 add_subdirectory(Dialect)
+add_subdirectory(Numerics)
 add_subdirectory(Conversion)
 add_subdirectory(Codegen)
 add_subdirectory(Import)

@@ -6,12 +6,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Probes.h"
-#include "fmt-mlir/Conversion/Expand.h"
 #include "fmt-mlir/Conversion/Passes.h"
+#include "fmt-mlir/Dialect/Dialects.h"
 #include "fmt-mlir/Dialect/FloatOps.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "fmt-mlir/Dialect/Names.h"
+#include "fmt-mlir/Numerics/Expand.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -312,9 +313,6 @@ namespace {
 struct WatchPass : fmt::impl::WatchPassBase<WatchPass> {
   using Base::Base;
 
-  void getDependentDialects(DialectRegistry &registry) const override {
-    getExpansionDialects(registry);
-  }
   void runOnOperation() override;
 };
 } // namespace

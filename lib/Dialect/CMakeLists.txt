@@ -13,5 +13,6 @@ add_fmt_library(FmtDialect
   ModuleInfo.cpp
   Names.cpp
   Pipeline.cpp
+  RegionResults.cpp
 
   LINK FmtFormat MLIR LLVM)

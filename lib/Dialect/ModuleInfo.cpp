@@ -32,6 +32,19 @@ FailureOr<func::FuncOp> fmt::getEntryFunction(ModuleOp module) {
                << mark::Entry::kName << "'";
 }
 
+FailureOr<func::FuncOp> fmt::getStraightEntry(ModuleOp module) {
+  FailureOr<func::FuncOp> entry = getEntryFunction(module);
+  if (failed(entry))
+    return failure();
+  if (!entry->getBody().hasOneBlock())
+    return emitError(entry->getLoc())
+           << "the entry function must have one block; write branches with scf";
+  if (!isa<func::ReturnOp>(entry->front().back()))
+    return emitError(entry->getLoc())
+           << "the entry function must end in 'func.return'";
+  return entry;
+}
+
 static int64_t getLength(ArrayAttr array) {
   return array ? static_cast<int64_t>(array.size()) : 0;
 }

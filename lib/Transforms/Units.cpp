@@ -166,8 +166,9 @@ static Value emitBlock(SiteBuilder &rounder, const Accumulator &unit,
     Expr total(rounder, carried[1]);
     if (!isNarrow)
       return {numCut, total + quanta.apply<math::TruncOp>()};
-    return {numCut, total + term,
-            Expr(rounder, carried[2]) + quanta.cast<arith::FPToSIOp>(i32)};
+    Expr whole = quanta.cast<arith::FPToSIOp>(i32);
+    mark::InBounds::set(Value(whole).getDefiningOp());
+    return {numCut, total + term, Expr(rounder, carried[2]) + whole};
   };
   Expr ownQuanta = running.resize(f64) / quantum;
   Values inits{isCut(running, ownQuanta), running.like(0)};

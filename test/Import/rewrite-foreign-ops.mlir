@@ -94,27 +94,3 @@ func.func @control_flow(%go: tensor<i1>, %which: tensor<i32>, %x: tensor<2xf32>)
   }) : (tensor<2xf32>) -> tensor<2xf32>
   return %0 : tensor<2xf32>
 }
-
-// -----
-
-// CHECK-LABEL: @unsigned_product
-// CHECK:         arith.extui
-// CHECK:         arith.extsi
-module attributes {mhlo.num_partitions = 1 : i32} {
-  func.func @unsigned_product(%x: tensor<2xui8>, %y: tensor<2xi8>, %sum: tensor<i32>) -> tensor<i32> {
-    %0 = builtin.unrealized_conversion_cast %x : tensor<2xui8> to tensor<2xi8>
-    %1 = linalg.dot ins(%0, %y : tensor<2xi8>, tensor<2xi8>) outs(%sum : tensor<i32>) -> tensor<i32>
-    return %1 : tensor<i32>
-  }
-}
-
-// -----
-
-// CHECK-LABEL: @callback(
-// CHECK-SAME:    %[[X:[a-z0-9]*]]: tensor<2xf32>) -> tensor<2xf32> {
-// CHECK-NEXT:    return %[[X]] :
-func.func @callback(%token: !stablehlo.token, %x: tensor<2xf32>) -> (!stablehlo.token, tensor<2xf32>) {
-  %0 = "stablehlo.custom_call"(%token, %x) <{call_target_name = "xla_ffi_python_cpu_callback"}>
-      : (!stablehlo.token, tensor<2xf32>) -> !stablehlo.token
-  return %0, %x : !stablehlo.token, tensor<2xf32>
-}

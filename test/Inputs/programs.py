@@ -1,7 +1,7 @@
 """Generates seeded random linalg programs, each with a random policy.
 
-Their results are fixed to the bit: they use no function such as exp, and the terms of each sum are
-multiples of 1/8 below 16, so that every order of additions is exact.
+They have inexact sums of every order, elementary functions, narrow builtin floats and the corner
+cases of integers.
 """
 
 import math
@@ -12,6 +12,13 @@ from emulated import Model, tensor
 
 SIZES = [1, 1, 2, 3, 4, 5, 7, 8, 13, 16, 17, 31, 32, 37, 64, 70, 130]
 MAX_POINTS = 30_000
+# Each function, after what keeps most arguments in its domain.
+FUNCTIONS = {
+    "math.absf": ["log", "log2", "log10", "log1p", "rsqrt", "sqrt", "powf"],
+    "math.tanh": ["acos", "asin", "atanh"],
+    "math.cosh": ["acosh"],
+    "arith.negf": "exp exp2 expm1 sin cos tan sinh tanh asinh atan atan2 cbrt erf erfc".split(),
+}
 
 
 def affine_map(rank, results):
@@ -37,6 +44,7 @@ class Generator(Model):
         steps = [self.map] * 4 + [self.reduce, self.contract] * 2
         steps += [self.window, self.pad, self.slice, self.concat, self.reshape]
         steps += [self.gather, self.loop, self.branch]
+        steps += [self.function] * 3 + [self.narrow, self.integers, self.long_sum, self.softmax]
         for _ in range(self.random.randint(1, 5)):
             value = self.random.choice(steps)(self.random.choice([value, value, *self.pool]))
             self.pool.append(value)
@@ -142,28 +150,9 @@ class Generator(Model):
     def shuffled(self, items):
         return self.random.sample(list(items), len(items))
 
-    def summable(self, value):
-        shape, rank = self.shapes[value], len(self.shapes[value])
-        body = """
-            %c8 = arith.constant 8.0 : f32
-            %hi = arith.constant 120.0 : f32
-            %lo = arith.constant -120.0 : f32
-            %a = arith.mulf %x0, %c8 : f32
-            %b = arith.minnumf %a, %hi : f32
-            %c = arith.maxnumf %b, %lo : f32
-            %d = math.floor %c : f32
-            %e = arith.divf %d, %c8 : f32
-            linalg.yield %e : f32"""
-        whole = dims(range(rank))
-        # No rule matches this op, since rounding its steps could spoil the grid.
-        name, self.name = self.name, "exact/"
-        result = self.generic(shape, [(value, whole)], [(self.empty(shape), whole)], body)[0]
-        self.name = name
-        return result
-
     def start(self, shape):
         if self.random.random() < 0.3:
-            return self.summable(self.fresh(shape))
+            return self.fresh(shape)
         zero, init = self.op("arith.constant 0.0 : f32", "f32"), self.empty(shape)
         type = self.types[init]
         return self.define(
@@ -197,13 +186,83 @@ class Generator(Model):
         self.pool += others
         return first
 
+    def pointwise(self, value, *lines):
+        """`lines` compute `%y` from `%x0` and `%x1`."""
+        shape = self.shapes[value]
+        whole = dims(range(len(shape)))
+        inputs = [(value, whole), (self.find(shape), whole)]
+        body = "\n".join([*lines, "linalg.yield %y : f32"])
+        return self.generic(shape, inputs, [(self.empty(shape), whole)], body)[0]
+
+    def in_type(self, value, type, *lines):
+        """`lines` compute `%c` from `%a` and `%b`, in the float `type`."""
+        casts = {"f32": ["arith.bitcast"] * 2, "f64": ["arith.extf", "arith.truncf"]}
+        there, back = casts.get(type, ["arith.truncf", "arith.extf"])
+        return self.pointwise(
+            value,
+            f"%a = {there} %x0 : f32 to {type}",
+            f"%b = {there} %x1 : f32 to {type}",
+            *(f"{line} : {type}" for line in lines),
+            f"%y = {back} %c : {type} to f32",
+        )
+
+    def function(self, value):
+        before, name = self.random.choice([(b, n) for b in FUNCTIONS for n in FUNCTIONS[b]])
+        if self.random.random() < 0.2:
+            before, name = "arith.negf", "exp"
+        lines = [f"%t = {before} %a", f"%c = math.{name} %t"]
+        if name == "powf" and self.random.random() < 0.5:
+            lines[1:] = [f"%n = arith.constant {self.random.randint(-3, 5)}.0", lines[1] + ", %n"]
+        elif name in ("powf", "atan2"):
+            lines[1] += ", %b"
+        return self.in_type(value, self.random.choice(["f32", "f32", "f64", "f16"]), *lines)
+
+    def narrow(self, value):
+        type = self.random.choice(["f16", "bf16", "f8E5M2", "f8E4M3FN", "f4E2M1FN"])
+        op = self.random.choice(["arith.addf", "arith.divf", "arith.mulf"])
+        return self.in_type(value, type, f"%t = {op} %a, %b", "%c = math.fma %t, %a, %b")
+
+    def integers(self, value):
+        type, sign = self.random.choice(["i8", "i32"]), self.random.choice("su")
+        op = self.random.choice(["shli", f"shr{sign}i", f"div{sign}i", f"rem{sign}i", "muli"])
+        return self.pointwise(
+            value,
+            "%large = arith.constant 64.0 : f32",
+            "%wide = arith.mulf %x0, %large : f32",
+            f"%a = arith.fpto{sign}i %wide : f32 to {type}",
+            f"%b = arith.fptosi %x1 : f32 to {type}",
+            f"%one = arith.constant 1 : {type}",
+            f"%odd = arith.ori %b, %one : {type}",
+            f"%c = arith.{op} %a, %odd : {type}",
+            f"%y = arith.{sign}itofp %c : {type} to f32",
+        )
+
+    def softmax(self, value):
+        value, shape = self.static(value), self.shapes[value]
+        if not shape or 0 in shape:
+            return value
+        type = tensor(shape)
+        return self.define(
+            f"linalg.softmax dimension({self.random.randrange(len(shape))})"
+            f" ins({value} : {type}) outs({value} : {type}) -> {type}",
+            shape,
+        )
+
+    def long_sum(self, _):
+        """Long enough for 256 parts, or for chunks."""
+        length = self.random.randint(8190, 9300)
+        if self.random.random() < 0.5:
+            return self.reduce(self.fresh(self.random.choice([[length], [length, 2]])))
+        left, right = (self.fresh([length]), dims([0])), (self.fresh([length, 2]), dims([0, 1]))
+        return self.multiply_add([length, 2], left, right, [1])
+
     def reduce(self, value):
         sizes = self.shapes[value]
         kept = self.shuffled([d for d in range(len(sizes)) if self.random.random() < 0.5])
         op = self.random.choice(["addf", "addf", "maximumf"])
         return self.generic(
             sizes,
-            [(self.summable(value) if op == "addf" else value, dims(range(len(sizes))))],
+            [(value, dims(range(len(sizes))))],
             [(self.start([sizes[d] for d in kept]), dims(kept))],
             f"%s = arith.{op} %o0, %x0 : f32\nlinalg.yield %s : f32",
             [d for d in range(len(sizes)) if d not in kept],
@@ -211,11 +270,11 @@ class Generator(Model):
 
     def multiply_add(self, sizes, left, right, kept):
         reduced = [d for d in range(len(sizes)) if d not in kept]
-        if math.prod(sizes[d] for d in reduced) > 1000:
+        if math.prod(sizes) > 10 * MAX_POINTS:
             return left[0]
         return self.generic(
             sizes,
-            [(self.summable(value), results) for value, results in self.shuffled([left, right])],
+            self.shuffled([left, right]),
             [(self.start([sizes[d] for d in kept]), dims(kept))],
             "%p = arith.mulf %x0, %x1 : f32\n%s = arith.addf %o0, %p : f32\nlinalg.yield %s : f32",
             reduced,

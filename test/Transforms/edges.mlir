@@ -5,7 +5,8 @@
 // RUN: fmt-opt %s --fmt-convert-proxy=proxy=f16=e6m9b31 | %{check}=PROXY
 // RUN: echo '{proxy: {f16: e6m9b31}, rules: [{match: {module: norm}, keep: true}]}' > %t.yaml
 // RUN: fmt-opt %s --fmt-emulate=policy=%t.yaml | %{check}=KEPT
-// RUN: fmt-opt %s --fmt-lower | FileCheck %s --check-prefix=NATIVE --implicit-check-not=fmt.edge
+// RUN: fmt-opt %s --fmt-remove-edges | FileCheck %s --check-prefix=NATIVE --implicit-check-not=fmt.edge
+// RUN: fmt-opt %s --fmt-lower | not grep fmt.edge
 
 // A format rounds at the edges. The number and the inner product stay wide.
 // OP:      fmt.quantize %arg0 for <op = "argument"

@@ -1,6 +1,7 @@
 add_fmt_unittest(KernelTests
   BackEnds.cpp
   Cases.cpp
+  FunctionsTest.cpp
   KernelTest.cpp
 
   LINK FmtDriver FmtTestSupport)

@@ -1,1 +1,2 @@
-fmt_tablegen(Passes.td Passes.h.inc "-gen-pass-decls -name Codegen")
+add_subdirectory(Common)
+add_subdirectory(CPU)

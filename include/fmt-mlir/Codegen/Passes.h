@@ -1,21 +1,19 @@
-//===- Passes.h - The CPU back end ------------------------------*- C++ -*-===//
+//===- Passes.h - All passes of the back ends -------------------*- C++ -*-===//
 
 #ifndef FMT_MLIR_CODEGEN_PASSES_H
 #define FMT_MLIR_CODEGEN_PASSES_H
 
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/Pass/Pass.h"
+#include "fmt-mlir/Codegen/CPU/Passes.h"
+#include "fmt-mlir/Codegen/Common/Passes.h"
+#include "fmt-mlir/Numerics/Passes.h"
 
 namespace mlir::fmt {
 
-#define GEN_PASS_DECL
-#include "fmt-mlir/Codegen/Passes.h.inc"
-
-#define GEN_PASS_REGISTRATION
-#include "fmt-mlir/Codegen/Passes.h.inc"
-
-/// Whether fmt-to-cpu takes `shift-bias` for this module.
-bool canShiftBias(ModuleOp module);
+inline void registerCodegenPasses() {
+  registerNumericsPasses();
+  registerCommonCodegenPasses();
+  registerCpuPasses();
+}
 
 } // namespace mlir::fmt
 

@@ -6,6 +6,7 @@
 #include "fmt-mlir/Format/Watch.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
 
 namespace mlir::fmt {
 
@@ -17,6 +18,16 @@ std::vector<WatchInfo> readWatches(ModuleOp module);
 
 #define GEN_PASS_REGISTRATION
 #include "fmt-mlir/Conversion/Passes.h.inc"
+
+/// Adds the passes of `fmt-lower`.
+void buildLowerPipeline(OpPassManager &passes);
+
+/// That pipeline as one pass.
+std::unique_ptr<Pass> createLowerPass();
+void registerLowerPass();
+
+/// Registers the pipeline, each of its passes, and fmt-watch.
+void registerConversionPasses();
 
 } // namespace mlir::fmt
 

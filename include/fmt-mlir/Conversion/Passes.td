@@ -3,24 +3,21 @@
 #ifndef FMT_MLIR_CONVERSION_PASSES_TD
 #define FMT_MLIR_CONVERSION_PASSES_TD
 
+include "fmt-mlir/Dialect/Dialects.td"
 include "mlir/Pass/PassBase.td"
 
-def LowerPass : Pass<"fmt-lower", "::mlir::ModuleOp"> {
-  let summary = "Lower the fmt dialect to upstream dialects";
+def ToUpstreamPass : Pass<"fmt-to-upstream", "::mlir::ModuleOp"> {
+  let summary = "Write roundings as arith, and return the counts";
   let description = [{
-    Replaces `!fmt.float` by f32, or by f64 where a format does not fit, and
-    each rounding by branch-free `arith`. Any MLIR compiler takes the result.
+    Runs after `fmt-numerics`, and leaves only upstream dialects. Each
+    `fmt.round` becomes branch-free `arith`.
 
-    After `--fmt-instrument` the entry function gains a result, the counts as a
+    After `fmt-instrument` the entry function gains a result, the counts as a
     `tensor<SITESx6xi64>`, and with matrix units one more, the number of terms
-    that each site cut to nothing. Stochastic rounding adds two `i64` arguments,
-    the seed and the call number. The module attributes `fmt.added_results` and
-    `fmt.added_arguments` name these, and `fmt.sites` describes the rows.
-
-    ```sh
-    fmt-opt model.mlir --fmt-import --fmt-emulate=format=f16 --fmt-instrument --fmt-lower
-    ```
+    that each site cut to nothing. `fmt.added_results` names these, and
+    `fmt.sites` describes the rows.
   }];
+  let dependentDialects = Fmt_StructuredDialects;
 }
 
 def WatchPass : Pass<"fmt-watch", "::mlir::ModuleOp"> {
@@ -46,6 +43,7 @@ def WatchPass : Pass<"fmt-watch", "::mlir::ModuleOp"> {
     fmt.tally %y_is_nan_and_x_is_not site 0 column 1 : i1
     ```
   }];
+  let dependentDialects = Fmt_StructuredDialects;
   let options = [
     Option<"origins", "origins", "bool", "false",
            "Count for each location, not only whether there are any">,

@@ -17,6 +17,10 @@ namespace mlir::fmt {
 /// function. Emits an error if there is none.
 FailureOr<func::FuncOp> getEntryFunction(ModuleOp module);
 
+/// The entry function, if it is one block, as the back ends need. Emits an
+/// error otherwise.
+FailureOr<func::FuncOp> getStraightEntry(ModuleOp module);
+
 /// Whether JAX wrote the module. Where `arith` and `linalg` differ from XLA,
 /// its ops mean what XLA makes of them.
 bool isFromJax(ModuleOp module);

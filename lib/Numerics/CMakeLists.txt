@@ -1,0 +1,37 @@
+add_fmt_library(FmtNumerics
+  Checker.cpp
+  DecomposeTensorOps.cpp
+  DefineIntegers.cpp
+  DropCounts.cpp
+  ExpandFunctions.cpp
+  ExpandRoundings.cpp
+  Functions/AngleReduction.cpp
+  Functions/Basics.cpp
+  Functions/DoubleDouble.cpp
+  Functions/ErrorFunctions.cpp
+  Functions/Exponentials.cpp
+  Functions/Functions.cpp
+  Functions/InverseTrigonometric.cpp
+  Functions/Logarithms.cpp
+  Functions/NarrowFunctions.cpp
+  Functions/Powers.cpp
+  Functions/Trigonometric.cpp
+  InsertChecks.cpp
+  LowerAffine.cpp
+  MoveIntoBodies.cpp
+  Numerics.cpp
+  OrderSums.cpp
+  PointCode.cpp
+  RemoveEdges.cpp
+  ResolveSizes.cpp
+  Rounding/CodeEmitter.cpp
+  Rounding/ExactArithmetic.cpp
+  Rounding/RandomBits.cpp
+  Rounding/RoundingEmitter.cpp
+  ShiftBias.cpp
+  VerifyBiasShift.cpp
+  WidenNarrowFloats.cpp
+  WidenSums.cpp
+  ZeroUnwritten.cpp
+
+  LINK FmtDialect)

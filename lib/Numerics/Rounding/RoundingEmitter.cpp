@@ -1,0 +1,271 @@
+//===- RoundingEmitter.cpp - Rounding as arith ops ------------------------===//
+//
+// Works on the bits of |x|. Adding an increment and clearing the low bits
+// rounds in any mode, and a carry moves into the exponent by itself.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fmt-mlir/Numerics/Emitters.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::fmt;
+
+namespace {
+/// The rounding of one value.
+class RoundingEmitter {
+public:
+  RoundingEmitter(FormatAttr format, Expr input, Expr random)
+      : spec(format.getSpec()), carrier(format.getCarrierType()),
+        x(carrier.isF64() ? input.resize(carrier) : input), random(random),
+        layout(x.getElementType()), bits(x.toBits()),
+        magnitude(bits & (layout.getSignBit() - 1)),
+        normalShift(layout.mantissa - static_cast<int>(spec.mantissa)) {}
+
+  Expr emitIsRare() const;
+  EmittedRounding emitOrdinary() const;
+  EmittedRounding emitGeneral() const;
+
+private:
+  Expr getIncrement(Expr significand, Expr exponent, Expr shift,
+                    Expr mask) const;
+  Expr getStochasticStep(Expr remainder, Expr shift) const;
+  Expr roundByAddition() const;
+  Expr roundToGrid() const;
+  Expr getOverflowMagnitude() const;
+  uint64_t getSpecial() const;
+  uint64_t getMax() const { return layout.getBits(spec.getMax()); }
+  bool saturates() const {
+    return spec.overflow == Overflow::Saturate ||
+           spec.overflow == Overflow::SaturateOverflow;
+  }
+  /// Whether only a NaN becomes NaN.
+  bool avoidsNaN() const {
+    return saturates() || spec.overflow == Overflow::P3109;
+  }
+
+  FloatSpec spec;
+  FloatType carrier;
+  Expr x, random;
+  FloatLayout layout;
+  Expr bits, magnitude;
+  /// How many bits a value of the normal range loses.
+  int normalShift;
+};
+} // namespace
+
+/// Whether the magnitude goes up, when `remainder` is its `shift` low bits.
+Expr RoundingEmitter::getStochasticStep(Expr remainder, Expr shift) const {
+  // Each mode's condition is k + R >= 2^N, where k is the discarded fraction
+  // times 2^N, rounded to an integer in the mode's own way.
+  Expr excess = shift - spec.randomBits;
+  Expr drop = excess.max(0).min(layout.mantissa + 2);
+  Expr scaled = remainder << (-excess).max(0).min(layout.width - 1);
+  Expr mask = (drop.like(1) << drop) - 1;
+  if (spec.rounding == Rounding::StochasticB)
+    scaled = scaled + ((mask + 1) >> 1);
+  else if (spec.rounding == Rounding::Stochastic)
+    scaled = scaled + (mask >> 1) + ((scaled >> drop) & 1 & mask);
+  Expr complement = ~random >> (32 - spec.randomBits);
+  return (scaled >> drop)
+      .isAboveUnsigned(complement.resize(bits.getElementType()));
+}
+
+/// What to add before clearing `mask`, which covers the `shift` low bits, or
+/// the whole significand and one bit more if that is less.
+Expr RoundingEmitter::getIncrement(Expr significand, Expr exponent, Expr shift,
+                                   Expr mask) const {
+  auto getCodeParity = [&] {
+    Expr kept = significand >> shift.min(layout.mantissa + 2);
+    if (spec.mantissa > 0)
+      return kept & 1;
+    // The one kept bit is the hidden one, and the code ends in the exponent.
+    return kept & (exponent + (spec.bias - layout.bias)) & 1;
+  };
+  Expr none = mask.like(0);
+  switch (spec.rounding) {
+  case Rounding::NearestEven:
+    return (mask >> 1) + (getCodeParity() & mask);
+  case Rounding::NearestAway:
+    return (mask + 1) >> 1;
+  case Rounding::TowardZero:
+    return none;
+  case Rounding::Up:
+    return mask.unless(bits < 0, 0);
+  case Rounding::Down:
+    return none.unless(bits < 0, mask);
+  case Rounding::Odd:
+    return none.unless(getCodeParity().eq(0), mask);
+  case Rounding::Stochastic:
+  case Rounding::StochasticA:
+  case Rounding::StochasticB:
+    return none.unless(getStochasticStep(significand & mask, shift), mask);
+  }
+  llvm_unreachable("unknown rounding mode");
+}
+
+/// Lets the FPU round: adding C, whose last place is the format's, rounds to
+/// nearest even. Null where C does not fit, or the mode is another.
+Expr RoundingEmitter::roundByAddition() const {
+  int lowest = spec.getMinExponent();
+  int highest = std::max(std::ilogb(spec.getMax()) + 1, lowest);
+  if (spec.rounding != Rounding::NearestEven || spec.mantissa == 0 ||
+      spec.subnormals != Subnormals::Gradual || normalShift < 2 ||
+      lowest + layout.bias < 1 || highest + normalShift >= layout.bias)
+    return {};
+  Expr binade = (magnitude & layout.getInfinity())
+                    .max(layout.getBits(std::ldexp(1, lowest)))
+                    .min(layout.getBits(std::ldexp(1, highest)));
+  Expr c = (binade + normalShift * layout.getHiddenBit()).toFloat();
+  return (magnitude.toFloat() + c - c).toBits();
+}
+
+/// The magnitude on the format's grid, continued upward without end, and
+/// downward too unless subnormals are gradual.
+Expr RoundingEmitter::roundToGrid() const {
+  if (Expr rounded = roundByAddition())
+    return rounded;
+
+  bool isGradual = spec.subnormals == Subnormals::Gradual;
+  int lowest = spec.getMinExponent() + layout.bias;
+  // Whether it matters where a subnormal of the working type has its first bit.
+  bool needsTrueExponent = lowest - !isGradual < 1;
+  Expr field = (magnitude >> layout.mantissa).max(1);
+  Expr exponent = needsTrueExponent ? layout.getTrueExponent(magnitude) : field;
+  Expr shift = field.like(normalShift);
+  bool mayVanish = isGradual && lowest > 1;
+  if (mayVanish || needsTrueExponent)
+    shift = (isGradual ? exponent.max(lowest) : exponent) - field + shift;
+  if (needsTrueExponent || normalShift < 0)
+    shift = shift.max(0);
+
+  Expr significand = layout.getSignificand(magnitude);
+  Expr mask = (shift.like(1) << shift.min(layout.mantissa + 2)) - 1;
+  Expr increment = getIncrement(significand, exponent, shift, mask);
+  Expr rounded = (magnitude + increment) & ~mask;
+  if (!mayVanish)
+    return rounded;
+  // Below the smallest subnormal the mask would reach into the exponent.
+  Expr tiny = rounded.like(0).unless(significand + increment > mask,
+                                     layout.getBits(spec.getMinPositive()));
+  return rounded.unless(shift > layout.mantissa, tiny);
+}
+
+/// Infinity, else NaN unless that is avoided, else the maximum.
+uint64_t RoundingEmitter::getSpecial() const {
+  if (spec.hasInfinity())
+    return layout.getInfinity();
+  return spec.hasNaN() && !avoidsNaN() ? layout.getQuietNaN() : getMax();
+}
+
+/// What a finite value beyond the maximum becomes.
+Expr RoundingEmitter::getOverflowMagnitude() const {
+  Expr special = bits.like(getSpecial()), max = bits.like(getMax());
+  if (saturates())
+    return max;
+  if (spec.overflow == Overflow::Special)
+    return special;
+  switch (spec.rounding) {
+  case Rounding::TowardZero:
+    return max;
+  case Rounding::Odd:
+    return spec.overflow == Overflow::P3109 ? special : max;
+  case Rounding::Up:
+    return special.unless(bits < 0, max);
+  case Rounding::Down:
+    return max.unless(bits < 0, special);
+  default:
+    return special;
+  }
+}
+
+EmittedRounding RoundingEmitter::emitGeneral() const {
+  PerCount<Expr> events;
+  uint64_t infinity = layout.getInfinity();
+  uint64_t minPositive = layout.getBits(spec.getMinPositive());
+  uint64_t smallest = spec.hasZero() ? 0 : minPositive;
+  Expr rounded = roundToGrid();
+
+  // The bottom of the range.
+  Expr isNonZero = magnitude.ne(0);
+  bool testsInput =
+      spec.subnormals == Subnormals::FlushBefore || !spec.hasZero();
+  Expr isLost =
+      ~(testsInput ? magnitude : rounded).isAboveUnsigned(minPositive - 1);
+  if (spec.subnormals != Subnormals::Gradual)
+    rounded = rounded.unless(isLost, smallest);
+  events[Count::Underflow] = isLost & isNonZero;
+
+  // The top of the range.
+  Expr isFinite = magnitude < infinity;
+  Expr isNaN = magnitude > infinity;
+  Expr overflows = rounded.isAboveUnsigned(getMax());
+  Expr result = rounded.unless(overflows, getOverflowMagnitude());
+  result = result.unless(
+      ~isFinite, spec.overflow == Overflow::Saturate ? getMax() : getSpecial());
+
+  if (!spec.isSigned) {
+    Expr isBelow = (bits < 0) & (spec.hasZero() ? ~isLost : isNonZero);
+    result = result.unless(isBelow, spec.hasNaN() && !avoidsNaN()
+                                        ? layout.getQuietNaN()
+                                        : smallest);
+    overflows = overflows | isBelow;
+    events[Count::Underflow] = events[Count::Underflow] & ~isBelow;
+  }
+  events[Count::Overflow] = overflows & isFinite;
+  result =
+      result.unless(isNaN, spec.hasNaN() ? layout.getQuietNaN() : getMax());
+  events[Count::NaN] = spec.hasNaN() ? result > infinity : isNaN;
+  if (spec.subnormals == Subnormals::Gradual && spec.mantissa > 0)
+    events[Count::Subnormal] =
+        result.like(layout.getBits(spec.getMinNormal()) - 1)
+            .isAboveUnsigned(result - 1);
+
+  if (spec.isSigned) {
+    Expr dropsSign = events[Count::NaN];
+    if (!spec.hasNegativeZero())
+      dropsSign = dropsSign | result.eq(0);
+    result = (result | (bits & layout.getSignBit())).unless(dropsSign, result);
+  }
+  Expr value = result.toFloat();
+  events[Count::Inexact] = ~(value.eq(x) | isNaN);
+  return {value.resize(carrier), events};
+}
+
+Expr RoundingEmitter::emitIsRare() const {
+  uint64_t low =
+      std::max(layout.getBits(spec.getMinNormal()), layout.getHiddenBit());
+  if (normalShift < 0 || low > getMax())
+    return {};
+  // To an unsigned format, a negative value looks like a huge one.
+  Expr outside = ((spec.isSigned ? magnitude : bits) - low)
+                     .isAboveUnsigned(getMax() - low);
+  if (!spec.hasZero())
+    return outside;
+  return outside & (spec.hasNegativeZero() ? magnitude : bits).ne(0);
+}
+
+EmittedRounding RoundingEmitter::emitOrdinary() const {
+  Expr mask = bits.like((uint64_t{1} << normalShift) - 1);
+  // Zero needs no care: it has no remainder, so no increment carries.
+  Expr increment =
+      getIncrement(bits | layout.getHiddenBit(), magnitude >> layout.mantissa,
+                   bits.like(normalShift), mask);
+  PerCount<Expr> events;
+  events[Count::Inexact] = (bits & mask).ne(0);
+  return {((bits + increment) & ~mask).toFloat().resize(carrier), events};
+}
+
+EmittedRounding fmt::emitRounding(FormatAttr format, Expr x, Expr random) {
+  return RoundingEmitter(format, x, random).emitGeneral();
+}
+
+Expr fmt::emitIsRare(FormatAttr format, Expr x) {
+  return RoundingEmitter(format, x, {}).emitIsRare();
+}
+
+EmittedRounding fmt::emitOrdinaryRounding(FormatAttr format, Expr x,
+                                          Expr random) {
+  return RoundingEmitter(format, x, random).emitOrdinary();
+}
