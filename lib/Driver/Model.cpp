@@ -129,8 +129,7 @@ Expected<Model> Model::import(const std::shared_ptr<Source> &source,
                   "this model is emulated and lowered already: it rounds, but "
                   "its counts are among its results and not in the report");
   }
-  return model.transform(
-      [](OpPassManager &passes) { passes.addPass(createImportPass()); });
+  return model.transform(buildImportPipeline);
 }
 
 //===----------------------------------------------------------------------===//
@@ -159,8 +158,13 @@ Model::runPasses(function_ref<void(OpPassManager &)> addPasses) const {
   DiagnosticCollector diagnostics = module->collect(result.info);
   auto passes = PassManager::on<ModuleOp>(&module->source->context);
   passes.addInstrumentation(std::make_unique<StopWhenInterrupted>());
+#ifdef NDEBUG
+  // Verifying a large model takes longer than most of the passes do.
+  passes.enableVerifier(false);
+#endif
   addPasses(passes);
-  if (failed(passes.run(*result.module->op)))
+  if (failed(passes.run(*result.module->op)) ||
+      failed(verify(*result.module->op)))
     return isInterrupted() ? llvm::createStringError(kInterrupted)
                            : diagnostics.takeError();
   return result;
@@ -251,12 +255,10 @@ Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
     Expected<Model> lowered = runPasses([&](OpPassManager &passes) {
       if (watch != Watch::None)
         passes.addPass(createWatchPass({.origins = watch == Watch::Origins}));
-      ToCpuPassOptions toCpu;
-      toCpu.cpu = options.cpu;
-      toCpu.counters = options.counters;
-      toCpu.histogram = options.histogram;
-      toCpu.shiftBias = options.shiftBias;
-      passes.addPass(createToCpuPass(toCpu));
+      buildToCpuPipeline(passes, {.cpu = options.cpu,
+                                  .counters = options.counters,
+                                  .histogram = options.histogram,
+                                  .shiftBias = options.shiftBias});
     });
     if (!lowered)
       return lowered.takeError();
