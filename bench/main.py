@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,9 +15,11 @@ GROUPS = {
     "scaling": ("transformer", "measure_scaling"),
     "growth": ("growth", "measure"),
     "rounding": ("rounding", "measure"),
+    "functions": ("functions", "measure"),
     "matmul": ("matmul", "measure"),
     "pretrained": ("torch_models", "measure"),
     "generate": ("torch_models", "measure_generation"),
+    "baseline": ("baseline", "measure"),
 }
 
 
@@ -28,9 +31,13 @@ def measure(group: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=GROUPS, default=list(GROUPS))
+    baseline = os.environ.get("FMT_BASELINE")
+    default = [group for group in GROUPS if baseline or group != "baseline"]
+    parser.add_argument("--only", nargs="+", choices=GROUPS, default=default)
     parser.add_argument("--here", choices=GROUPS, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
+    if "baseline" in arguments.only and not (baseline and shutil.which(baseline)):
+        parser.error("for the group baseline, set FMT_BASELINE to another build's fmt-run")
     if arguments.here:
         measure(arguments.here)
         return

@@ -18,12 +18,16 @@ E6M9B31 = gfloat.FormatInfo(
 )  # fmt: skip
 
 
-def measure(folder: Path) -> None:
+def write(folder: Path) -> tuple[Job, np.ndarray]:
     rng = np.random.default_rng(0)
     x = (rng.choice([-1, 1], SHAPE) * 2 ** rng.uniform(-44, 0, SHAPE)).astype("f4")
     type = f"tensor<{SHAPE[0]}x{SHAPE[1]}xf32>"
     ir = f"func.func @main(%x: {type}) -> {type} {{ return %x : {type} }}"
-    identity = Job.write(folder / "identity.mlir", ir, x).under("--threads=1")
+    return Job.write(folder / "identity.mlir", ir, x).under("--threads=1"), x
+
+
+def measure(folder: Path) -> None:
+    identity, x = write(folder)
     nearest, stochastic, blocks = (
         identity.under_rule(match={"op": "argument"}, result=format)
         for format in ("e6m9b31", "e6m9b31:rounding=stochastic", "mxfp8_e4m3")
