@@ -138,8 +138,11 @@ std::optional<Split> Orderer::findChunks() {
   const auto *outermost = llvm::find_if(
       loops.getReductionDims(), [&](unsigned dim) { return ranges[dim] > 1; });
   int64_t length = ranges[*outermost];
-  double results =
-      cast<ShapedType>(op->getResult(0).getType()).getNumElements();
+  // The result's own type may not know its sizes.
+  double results = 1;
+  for (auto [dim, range] : llvm::enumerate(ranges))
+    if (!llvm::is_contained(loops.getReductionDims(), dim))
+      results *= range;
   double most = std::min(terms / kTerms, kMaxPartials / (results + 1));
   if (most < 2)
     return std::nullopt;
