@@ -59,8 +59,8 @@ class Model:
         head = f"func.func @main({', '.join(self.parameters)}) -> ({types}) {{"
         return "\n".join([head, *self.lines, f"return {', '.join(self.results)} : {types}", "}"])
 
-    def run(self, **policy):
-        return emulate(str(self), self.arguments, **policy)
+    def run(self, *flags, **policy):
+        return emulate(str(self), self.arguments, *flags, **policy)
 
 
 class Sites(list):
@@ -96,9 +96,9 @@ def run_lowered(ir, arguments, policy):
     return results, counts
 
 
-def emulate(ir, arguments, **policy):
+def emulate(ir, arguments, *flags, **policy):
     """Returns the results of `@main` and its sites, on which both back ends must agree."""
-    results, sites = run_with_sites(ir, arguments, "--seed=1", policy=policy)
+    results, sites = run_with_sites(ir, arguments, "--seed=1", *flags, policy=policy)
     sites = Sites({"cut_terms": 0} | site | site["counts"] for site in sites)
     lowered, counts = run_lowered(ir, arguments, policy)
     for index, (result, other) in enumerate(zip(results, lowered, strict=True)):
