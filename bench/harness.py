@@ -36,7 +36,6 @@ class Job:
     model: Path
     flags: list[str] = field(default_factory=list)
     repeat: int = 10
-    tool: str = "fmt-run"
     report: dict[str, Any] = field(default_factory=dict)
     peak: float = 0
     compile_times: list[float] = field(default_factory=list)
@@ -49,7 +48,7 @@ class Job:
         return cls(model, ["--input", str(model.with_suffix(".npz"))])
 
     def under(self, *flags: str) -> "Job":
-        return Job(self.model, [*self.flags, *flags], self.repeat, self.tool)
+        return Job(self.model, [*self.flags, *flags], self.repeat)
 
     def under_rule(self, **rule: Any) -> "Job":
         policy = self.model.with_name(f"policy{len(list(self.model.parent.iterdir()))}.json")
@@ -58,7 +57,7 @@ class Job:
 
     def execute(self, *flags: str | Path) -> None:
         report = self.model.with_suffix(".json")
-        command: list[str | Path] = [self.tool, self.model, *self.flags, "--report", report, *flags]
+        command: list[str | Path] = ["fmt-run", self.model, *self.flags, "--report", report, *flags]
         self.peak = run_measured(command)[1]
         self.report = json.loads(report.read_text())
         self.compile_times.append(self.report["timing"]["compile_s"])
@@ -85,10 +84,10 @@ def timer(function: Callable[[], object], repeat: int = 10) -> Timer:
     return measure
 
 
-def take_turns(*timers: Timer, rounds: int = ROUNDS) -> list[float]:
+def take_turns(*timers: Timer) -> list[float]:
     """The median time of each. Turns let a change in the machine's load reach them all."""
     times: list[list[float]] = [[] for _ in timers]
-    for _ in range(rounds):
+    for _ in range(ROUNDS):
         for measure, seen in zip(timers, times, strict=True):
             time.sleep(0.2)  # The threads of the one before stop spinning.
             seen += measure()

@@ -3,7 +3,6 @@
 import argparse
 import importlib
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -36,8 +35,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=default)
     parser.add_argument("--here", choices=GROUPS, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    if "baseline" in arguments.only and not (baseline and shutil.which(baseline)):
-        parser.error("for the group baseline, set FMT_BASELINE to another build's fmt-run")
+    if "baseline" in arguments.only and not (baseline and Path(baseline, "fmt_mlir").is_dir()):
+        parser.error("for the group baseline, set FMT_BASELINE to another build's folder python")
     if arguments.here:
         measure(arguments.here)
         return
