@@ -6,5 +6,6 @@ add_library(FmtCAPI SHARED
   Support.cpp
   Sweeps.cpp
   Tensors.cpp)
+target_compile_definitions(FmtCAPI PRIVATE FMT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(FmtCAPI PRIVATE FmtLab)
 target_link_options(FmtCAPI PRIVATE LINKER:--no-undefined)

@@ -16,6 +16,7 @@ struct FmtProgram {
 
 struct FmtRounder {
   Rounder rounder;
+  bool givesCodes;
 };
 
 static RunOptions unwrap(const FmtRunOptions *options) {
@@ -39,38 +40,53 @@ Expected<Model> capi::emulateText(StringRef text, StringRef name,
   return model ? model->emulate(policy) : model.takeError();
 }
 
+namespace {
+/// What fmtCompile is asked for.
+struct Request {
+  CompileOptions options;
+  /// The one pass to keep.
+  std::optional<Direction> pass = {};
+};
+} // namespace
+
 /// Reads the options that come as keys of a resolved policy.
-static Error readOptions(StringRef resolvedPolicy, CompileOptions &options) {
+static Error readRequest(StringRef resolvedPolicy, Request &request) {
   Expected<json::Value> value = json::parse(resolvedPolicy);
   if (!value)
     return value.takeError();
   const json::Object *object = value->getAsObject();
   if (!object)
     return Error::success();
-  options.shiftBias = object->getBoolean("shift_bias").value_or(false);
+  request.options.shiftBias = object->getBoolean("shift_bias").value_or(false);
+  if (std::optional<StringRef> pass = object->getString("pass"))
+    if (Error error =
+            parseKeyword<Direction>("pass", *pass).moveInto(request.pass))
+      return error;
   return parseKeyword<Watch>("watch",
                              object->getString("watch").value_or("none"))
-      .moveInto(options.watch);
+      .moveInto(request.options.watch);
 }
 
 bool fmtCompile(const char *text, size_t size, const char *name,
                 const char *entry, const char *resolvedPolicy,
                 const FmtCompileOptions *options, FmtBytes *answer) {
   return respond(answer, [&](raw_ostream &os) -> Error {
-    CompileOptions all{.cpu = options->cpu,
-                       .counters = options->counters,
-                       .histogram = options->histogram};
-    if (Error error = readOptions(resolvedPolicy, all))
+    Request request{.options = {.cpu = options->cpu,
+                                .counters = options->counters,
+                                .histogram = options->histogram}};
+    if (Error error = readRequest(resolvedPolicy, request))
       return error;
     Expected<Policy> policy = readResolvedPolicy(resolvedPolicy);
     if (!policy)
       return policy.takeError();
     Expected<Model> model = emulateText({text, size}, name, entry, *policy);
+    if (model && request.pass)
+      model = model->splitGradient(*request.pass);
     if (!model)
       return model.takeError();
-    if (all.shiftBias && !model->canShiftBias())
+    if (request.options.shiftBias && !model->canShiftBias())
       return createStringError("this model cannot run at other biases");
-    Expected<CompiledProgram> compiled = model->compile(all);
+    Expected<CompiledProgram> compiled = model->compile(request.options);
     if (compiled)
       compiled->serialize(os);
     return compiled.takeError();
@@ -175,33 +191,67 @@ bool fmtProgramRun(const FmtProgram *program, const FmtTensor *arguments,
                               results, nullptr, answer);
 }
 
+static Expected<std::vector<Tensor>> borrowAll(ArrayRef<FmtTensor> given) {
+  std::vector<Tensor> tensors;
+  for (const FmtTensor &each : given) {
+    Expected<Tensor> tensor = borrow(each);
+    if (!tensor)
+      return tensor.takeError();
+    tensors.push_back(std::move(*tensor));
+  }
+  return tensors;
+}
+
+/// Gives the results of a run, and writes its counts to `os`.
+static Expected<std::vector<NamedTensor>>
+runProgram(const FmtProgram &program, ArrayRef<FmtTensor> arguments,
+           RunOptions options, FmtBytes *origins, raw_ostream &os) {
+  Expected<std::vector<Tensor>> tensors = borrowAll(arguments);
+  if (!tensors)
+    return tensors.takeError();
+  options.biasShift = program.biasShift;
+  Expected<RunResult> run = program.program.run(*tensors, options);
+  if (!run)
+    return run.takeError();
+  if (run->counts)
+    writeCounts(os, *run->counts);
+  if (origins)
+    respond(origins, [&](raw_ostream &list) {
+      list << json::Value(run->origins);
+      return Error::success();
+    });
+  return std::move(run->results);
+}
+
 bool fmtProgramRunWatched(const FmtProgram *program, const FmtTensor *arguments,
                           size_t numArguments, const FmtRunOptions *options,
                           FmtTensor *results, FmtBytes *origins,
                           FmtBytes *answer) {
   return respond(answer, [&](raw_ostream &os) -> Error {
-    std::vector<Tensor> tensors;
-    for (const FmtTensor &argument : ArrayRef(arguments, numArguments)) {
-      Expected<Tensor> tensor = borrow(argument);
-      if (!tensor)
-        return tensor.takeError();
-      tensors.push_back(std::move(*tensor));
-    }
-    RunOptions runOptions = unwrap(options);
-    runOptions.biasShift = program->biasShift;
-    Expected<RunResult> run = program->program.run(tensors, runOptions);
-    if (!run)
-      return run.takeError();
-    for (auto [index, result] : enumerate(run->results))
+    Expected<std::vector<NamedTensor>> made = runProgram(
+        *program, {arguments, numArguments}, unwrap(options), origins, os);
+    if (!made)
+      return made.takeError();
+    for (auto [index, result] : enumerate(*made))
       results[index] = handOver(std::move(result.tensor));
-    if (run->counts)
-      writeCounts(os, *run->counts);
-    if (origins)
-      respond(origins, [&](raw_ostream &list) {
-        list << json::Value(run->origins);
-        return Error::success();
-      });
     return Error::success();
+  });
+}
+
+bool fmtProgramRunInto(const FmtProgram *program, const FmtTensor *arguments,
+                       size_t numArguments, const FmtRunOptions *options,
+                       const FmtTensor *results, FmtBytes *origins,
+                       FmtBytes *answer) {
+  return respond(answer, [&](raw_ostream &os) -> Error {
+    Expected<std::vector<Tensor>> destinations =
+        borrowAll({results, program->program.getSignature().results.size()});
+    if (!destinations)
+      return destinations.takeError();
+    RunOptions runOptions = unwrap(options);
+    runOptions.destinations = *destinations;
+    return runProgram(*program, {arguments, numArguments}, runOptions, origins,
+                      os)
+        .takeError();
   });
 }
 
@@ -219,7 +269,7 @@ bool fmtRounderCreate(const char *format, const char *dtype, bool codes,
     options.codes = codes;
     Expected<Rounder> compiled = Rounder::compile(*parsed, *input, options);
     if (compiled)
-      *rounder = new FmtRounder{std::move(*compiled)};
+      *rounder = new FmtRounder{std::move(*compiled), codes};
     return compiled.takeError();
   });
 }
@@ -238,5 +288,21 @@ bool fmtRounderRun(const FmtRounder *rounder, const FmtTensor *values,
     if (rounded)
       *result = handOver(rounded->codes.value_or(rounded->values));
     return rounded.takeError();
+  });
+}
+
+bool fmtRounderRunInto(const FmtRounder *rounder, const FmtTensor *values,
+                       const FmtRunOptions *options, const FmtTensor *result,
+                       FmtBytes *answer) {
+  return respond(answer, [&](raw_ostream &) -> Error {
+    if (rounder->givesCodes)
+      return createStringError("only fmtRounderRun gives codes");
+    Expected<std::vector<Tensor>> tensors = borrowAll({*values, *result});
+    if (!tensors)
+      return tensors.takeError();
+    Tensor destination = tensors->back().flatten();
+    RunOptions runOptions = unwrap(options);
+    runOptions.destinations = destination;
+    return rounder->rounder.round(tensors->front(), runOptions).takeError();
   });
 }

@@ -43,6 +43,8 @@ bool capi::respond(FmtBytes *answer, function_ref<Error(raw_ostream &)> body) {
   return false;
 }
 
+const char *fmtGetVersion() { return FMT_VERSION; }
+
 bool fmtErrorDescribe(FmtBytes *answer) {
   return respond(answer, [](raw_ostream &os) {
     os << json::Value(lastError);

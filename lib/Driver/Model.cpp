@@ -204,6 +204,19 @@ Expected<Model> Model::emulate(const Policy &policy) const {
   return result;
 }
 
+Expected<Model> Model::splitGradient(Direction keep) const {
+  Expected<Model> result = runPasses([&](OpPassManager &passes) {
+    passes.addPass(createSplitGradientPass({.keep = keep}));
+  });
+  if (!result)
+    return result;
+  result->info.signature = {};
+  DiagnosticCollector diagnostics = module->collect(result->info);
+  if (failed(readSignature(*result->module->op, result->info.signature)))
+    return diagnostics.takeError();
+  return result;
+}
+
 bool Model::isEmulated() const {
   return module->op
       ->walk([](RoundingOpInterface) { return WalkResult::interrupt(); })

@@ -5,6 +5,7 @@
 #include "fmt-mlir/Jit/Jit.h"
 #include "fmt-mlir/Report/Table.h"
 #include "fmt-mlir/Support/Memory.h"
+#include "llvm/Support/Alignment.h"
 #include "llvm/Support/MathExtras.h"
 #include <chrono>
 
@@ -60,16 +61,34 @@ struct ResultAllocator {
   static void *allocate(void *user, int64_t index, const int64_t *shape,
                         int64_t rank, int64_t /*bytes*/) {
     auto &self = *static_cast<ResultAllocator *>(user);
-    Expected<Tensor> tensor =
-        Tensor::allocate(self.ports[index].dtype, ArrayRef(shape, rank));
+    Expected<Tensor> tensor = self.find(index, ArrayRef(shape, rank));
     if (tensor)
-      return self.tensors[index].emplace(*tensor).getMutableData();
+      return const_cast<char *>(
+          self.tensors[index].emplace(*tensor).getBytes().data());
     self.error = "result '" + self.ports[index].name +
                  "': " + toString(tensor.takeError());
     return nullptr;
   }
 
+  Expected<Tensor> find(size_t index, ArrayRef<int64_t> shape) const {
+    DType dtype = ports[index].dtype;
+    if (destinations.empty())
+      return Tensor::allocate(dtype, shape);
+    const Tensor &given = destinations[index];
+    if (given.getDType() != dtype || given.getShape() != shape)
+      return createStringError("it is " + spellType(dtype, shape) +
+                               ", but its destination is " + given.spellType());
+    // Nothing is written to an empty one, which may have no address.
+    if (given.getNumElements() == 0)
+      return Tensor::allocate(dtype, shape);
+    if (!given.getBytes().data() ||
+        !isAddrAligned(Align(getInfo(dtype).bytes), given.getBytes().data()))
+      return createStringError("its destination is not aligned");
+    return given;
+  }
+
   ArrayRef<Port> ports;
+  ArrayRef<Tensor> destinations;
   std::vector<std::optional<Tensor>> tensors;
   std::string error;
 };
@@ -112,7 +131,10 @@ Expected<RunResult> Program::run(ArrayRef<Tensor> arguments,
     descriptors.push_back(
         {tensor.getBytes().begin(), tensor.getShape().data()});
 
-  ResultAllocator allocator{signature.results, {}, {}};
+  assert((options.destinations.empty() ||
+          options.destinations.size() == signature.results.size()) &&
+         "each result needs a destination");
+  ResultAllocator allocator{signature.results, options.destinations, {}, {}};
   allocator.tensors.resize(signature.results.size());
   std::vector<uint64_t> counters(model->numCounters);
   std::vector<uint64_t> histograms(model->numHistogramBins);

@@ -14,6 +14,7 @@ add_fmt_library(FmtTransforms
   SiteBuilder.cpp
   Sites.cpp
   Sources.cpp
+  SplitGradient.cpp
   Units.cpp
 
   LINK FmtDialect FmtPolicy FmtSupport)

@@ -37,6 +37,9 @@ typedef struct FmtBytes {
 
 void fmtBytesDestroy(FmtBytes *bytes);
 
+/// The library's version, such as `0.1.0`.
+const char *fmtGetVersion(void);
+
 /// Answers with a list of the diagnostics of this thread's last failed call.
 bool fmtErrorDescribe(FmtBytes *answer);
 
@@ -130,7 +133,8 @@ bool fmtImport(const char *text, size_t size, const char *name,
 /// with machine code that can be stored. If the resolved policy also has the
 /// key `watch`, the code looks for infinities and NaNs: `alarm` costs little,
 /// and `origins` finds each place. If its key `shift_bias` is true, the code is
-/// for fmtProgramShiftBias.
+/// for fmtProgramShiftBias. If its key `pass` is `forward` or `backward`, the
+/// code is that pass alone, as `fmt-split-gradient` gives it.
 bool fmtCompile(const char *text, size_t size, const char *name,
                 const char *entry, const char *resolvedPolicy,
                 const FmtCompileOptions *options, FmtBytes *answer);
@@ -171,6 +175,14 @@ bool fmtProgramRunWatched(const FmtProgram *program, const FmtTensor *arguments,
                           FmtTensor *results, FmtBytes *origins,
                           FmtBytes *answer);
 
+/// As fmtProgramRunWatched, but writes into the caller's `results`. Each must
+/// have its result's type and shape, be aligned as its elements are, and
+/// overlap no other tensor of the call.
+bool fmtProgramRunInto(const FmtProgram *program, const FmtTensor *arguments,
+                       size_t numArguments, const FmtRunOptions *options,
+                       const FmtTensor *results, FmtBytes *origins,
+                       FmtBytes *answer);
+
 /// Compiles the rounding of values of the type `dtype`. The result holds their
 /// codes, as i64, or else the rounded values.
 bool fmtRounderCreate(const char *format, const char *dtype, bool codes,
@@ -180,6 +192,11 @@ void fmtRounderDestroy(FmtRounder *rounder);
 bool fmtRounderRun(const FmtRounder *rounder, const FmtTensor *values,
                    const FmtRunOptions *options, FmtTensor *result,
                    FmtBytes *answer);
+
+/// Writes rounded values into the caller's `result`, as fmtProgramRunInto does.
+bool fmtRounderRunInto(const FmtRounder *rounder, const FmtTensor *values,
+                       const FmtRunOptions *options, const FmtTensor *result,
+                       FmtBytes *answer);
 
 //===----------------------------------------------------------------------===//
 // Reports

@@ -50,6 +50,9 @@ public:
   /// This model, rounding and counting as `policy` says.
   llvm::Expected<Model> emulate(const Policy &policy) const;
 
+  /// One pass of this emulated model, as fmt-split-gradient gives it.
+  llvm::Expected<Model> splitGradient(Direction keep) const;
+
   /// This model with every float in f64, as a reference for its other forms.
   llvm::Expected<Model> widen() const;
 

@@ -25,6 +25,9 @@ struct RunOptions {
   unsigned threads = 0;
   /// As FmtCall describes it.
   int biasShift = 0;
+  /// If there are any, the results are written into these: one for each, of its
+  /// type, aligned as its elements are, and apart from all other tensors.
+  llvm::ArrayRef<Tensor> destinations = {};
 };
 
 struct RunResult {

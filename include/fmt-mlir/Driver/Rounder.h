@@ -30,7 +30,7 @@ public:
                                          const RounderOptions &options = {});
 
   /// Takes any shape, and any type whose values the input type holds. Several
-  /// threads may call this at once.
+  /// threads may call this at once. A destination is a vector.
   llvm::Expected<RoundedValues> round(const Tensor &values,
                                       const RunOptions &options = {}) const;
 

@@ -131,4 +131,45 @@ def InstrumentPass : Pass<"fmt-instrument", "::mlir::ModuleOp"> {
   }];
 }
 
+def SplitGradientPass : Pass<"fmt-split-gradient", "::mlir::ModuleOp"> {
+  let summary = "Keep the forward or the backward pass of an emulated model";
+  let description = [{
+    A framework runs its own code between the two passes. Splitting after
+    emulation gives them the bits, sites and counts of the whole.
+
+    The arguments and results whose `fmt.operand_role` is `gradient` belong to
+    the backward pass. The forward pass takes and gives the others, and then
+    gives what it saves. The backward pass takes all arguments and then the
+    saved values, and gives the gradients. Each rounding is in one of the two.
+
+    ```mlir
+    func.func @main(%x: f32, %dy: f32 {fmt.operand_role = "gradient"})
+        -> (f32, f32 {fmt.operand_role = "gradient"}) {
+      %y = math.exp %x : f32
+      %dx = arith.mulf %dy, %y : f32
+      return %y, %dx : f32, f32
+    }
+    ```
+
+    becomes, with `keep=backward`,
+
+    ```mlir
+    func.func @main(%x: f32, %dy: f32 {...}, %y: f32) -> (f32 {...}) {
+      %dx = arith.mulf %dy, %y : f32
+      return %dx : f32
+    }
+    ```
+  }];
+  let options = [
+    Option<"keep", "keep", "::mlir::fmt::Direction",
+           "::mlir::fmt::Direction::Forward", "The pass to keep",
+           [{::llvm::cl::values(
+             clEnumValN(::mlir::fmt::Direction::Forward, "forward",
+                        "Up to the model's results"),
+             clEnumValN(::mlir::fmt::Direction::Backward, "backward",
+                        "From their gradients on"))}]>,
+  ];
+  let dependentDialects = ["::mlir::fmt::FmtDialect"];
+}
+
 #endif // FMT_MLIR_TRANSFORMS_PASSES_TD
