@@ -6,6 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "ForeignOps/ForeignOp.h"
+#include "fmt-mlir/Dialect/FmtOps.h"
+#include "fmt-mlir/Dialect/KernelOps.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "fmt-mlir/Import/Passes.h"
 
@@ -162,7 +164,21 @@ static void turnCompositesIntoCalls(ModuleOp module) {
   });
 }
 
+/// The later passes refer to functions in ways that inlining does not follow.
+static LogicalResult checkNotLowered(ModuleOp module) {
+  WalkResult result = module.walk([](Operation *op) -> WalkResult {
+    if (!isa<fmt::CallOp, LaunchOp>(op))
+      return success();
+    return emitError(op->getLoc())
+           << "this model has been through fmt-numerics already; give it as it "
+              "was before, or go on with fmt-opt's remaining passes";
+  });
+  return failure(result.wasInterrupted());
+}
+
 static LogicalResult inlineAllCalls(ModuleOp module) {
+  if (failed(checkNotLowered(module)))
+    return failure();
   turnCompositesIntoCalls(module);
   func::FuncOp chosen;
   if (mark::Entry::isOn(module)) {
