@@ -1,9 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
+if(SKBUILD)
+  include(cmake/CheckToolchain.cmake)
+endif()
 project(FmtMlir VERSION 0.1.0 LANGUAGES C CXX)
 
 option(FMT_BUILD_TESTS "Build the tests" ON)
 option(FMT_PRECOMPILE_HEADERS "Precompile MLIR's headers" OFF)
 option(FMT_ENABLE_ASSERTIONS "Keep assertions in a release build" OFF)
+option(FMT_SELF_CONTAINED "Put LLVM and the tools into the C library, for a wheel" OFF)
 option(FMT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -30,6 +34,17 @@ include(AddMLIR)
 include(AddFmt)
 if(FMT_SANITIZE)
   include(Sanitize)
+endif()
+
+set(fmt_llvm LLVM)
+set(fmt_mlir MLIR)
+if(FMT_SELF_CONTAINED)
+  if(NOT SKBUILD)
+    message(FATAL_ERROR "FMT_SELF_CONTAINED is for scripts/wheel.")
+  endif()
+  include(StaticLLVM)
+  set(fmt_llvm LLVMStatic)
+  set(fmt_mlir MLIRStatic)
 endif()
 
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS}

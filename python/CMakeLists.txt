@@ -1,8 +1,14 @@
 if(SKBUILD)
   set(tools fmt-opt fmt-run fmt-lab)
-  # The package finds LLVM and MLIR where the build did.
-  set_target_properties(FmtCAPI ${tools} PROPERTIES
-    INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+  if(FMT_SELF_CONTAINED)
+    set_target_properties(${tools} PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+    install(DIRECTORY ${FMT_LICENSES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
+  else()
+    # The package finds LLVM and MLIR where the build did.
+    set_target_properties(FmtCAPI ${tools} PROPERTIES
+      INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+  endif()
+  install(DIRECTORY ../examples/formats ../examples/policies DESTINATION fmt_mlir)
   install(TARGETS FmtCAPI ${tools}
     LIBRARY DESTINATION fmt_mlir/lib
     RUNTIME DESTINATION fmt_mlir/bin)
@@ -23,3 +29,6 @@ foreach(file IN LISTS files)
 endforeach()
 file(CREATE_LINK ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} ${package}/lib SYMBOLIC)
 file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/bin SYMBOLIC)
+foreach(folder formats policies)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples/${folder} ${package}/${folder} SYMBOLIC)
+endforeach()

@@ -13,7 +13,7 @@ die() {
 }
 
 # Prints the packages that a toolchain has for building, testing, testing
-# pages in a browser, or linting.
+# pages in a browser, linting, or making the wheel and testing it.
 packages() {
   case $1-$2 in
   debian-build)
@@ -21,6 +21,8 @@ packages() {
       libzip-dev zlib1g-dev libzstd-dev ccache cmake ninja-build
     ;;
   debian-test) echo libmpfr-dev libgtest-dev libgmock-dev python3-venv ;;
+  debian-wheel) echo dpkg-dev python3-venv ;;
+  debian-root) echo debootstrap ;;
   debian-browser) echo chromium ;;
   debian-lint) echo clang-tidy-22 libclang-22-dev clang-format-22 shellcheck git ;;
   conda-build)
@@ -83,7 +85,7 @@ install_conda() {
   conda_forge "$action" "$deps/conda" "$@"
 }
 
-# install_packages build|test|browser|lint...
+# install_packages build|test|browser|lint|wheel|root...
 # Also puts the toolchain on the PATH, and sets $llvm to its prefix.
 install_packages() {
   local purpose package missing=()
@@ -110,7 +112,7 @@ install_packages() {
   PATH=$llvm/bin:$PATH
 }
 
-# install_python_packages test|lint, after install_packages test.
+# install_python_packages test|lint|bench|wheel, after install_packages test or wheel.
 install_python_packages() {
   local wanted=scripts/requirements-$1.txt installed=$venv/requirements-$1.txt
   cmp --silent "$wanted" "$installed" && return 0

@@ -73,6 +73,7 @@ config.substitutions += [
     ("%runtime", str(build / "lib" / "libFmtRuntime.a")),
     ("%link", config.link),
     ("%python", config.python),
+    ("%cmake", config.cmake),
     ("%install", f"{config.cmake} --install {build} --prefix"),
     ("%configure", f"{config.cmake} -G Ninja -C {build}/test/toolchain.cmake"),
 ]

@@ -1,3 +1,8 @@
+if(FMT_SELF_CONTAINED)
+  add_subdirectory(wheel)
+  return()
+endif()
+
 add_subdirectory(fmt-opt)
 add_subdirectory(fmt-run)
 add_subdirectory(fmt-lab)

@@ -15,4 +15,4 @@ add_fmt_library(FmtDialect
   Pipeline.cpp
   RegionResults.cpp
 
-  LINK FmtFormat MLIR LLVM)
+  LINK FmtFormat ${fmt_mlir} ${fmt_llvm})

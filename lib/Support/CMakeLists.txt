@@ -8,5 +8,5 @@ add_fmt_library(FmtSupport
   Printable.cpp
   Tool.cpp
 
-  LINK FmtRuntime LLVM)
+  LINK FmtRuntime ${fmt_llvm})
 target_compile_definitions(FmtSupport PRIVATE FMT_VERSION="${PROJECT_VERSION}")

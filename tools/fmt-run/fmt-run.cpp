@@ -269,6 +269,8 @@ static Error emitObject(const Flags &flags, const Policy &policy) {
   sys::path::replace_extension(header, "h");
   if (Error error = joinErrors(checkCPrefix(prefix), checkIsGenerated(header)))
     return error;
+  Progress progress;
+  progress.show("Compiling");
   Expected<Model> written = Model::readFile(flags.path, flags.model.entry);
   if (!written)
     return written.takeError();
@@ -280,6 +282,7 @@ static Error emitObject(const Flags &flags, const Policy &policy) {
   Expected<CompiledProgram> program = model->compile(options);
   if (!program)
     return program.takeError();
+  progress.show("");
   for (const std::string &warning : program->info.warnings)
     errs() << warning << "\n";
   // Grading runs kernels, and this machine may not run those for --cpu.
