@@ -72,6 +72,6 @@ def compare(work: str, job: Job, options: dict[str, Any], packages: list[str]) -
 
 
 def measure(folder: Path) -> None:
-    packages = [str(Path(fm.__file__).parents[1]), os.path.abspath(os.environ["FMT_BASELINE"])]
+    packages = [str(Path(fm.__file__).parents[1]), str(Path(os.environ["FMT_BASELINE"]).resolve())]
     for work, (job, options) in list_jobs(folder).items():
         compare(work, job, options, packages)

@@ -84,10 +84,10 @@ def timer(function: Callable[[], object], repeat: int = 10) -> Timer:
     return measure
 
 
-def take_turns(*timers: Timer) -> list[float]:
+def take_turns(*timers: Timer, rounds: int = ROUNDS) -> list[float]:
     """The median time of each. Turns let a change in the machine's load reach them all."""
     times: list[list[float]] = [[] for _ in timers]
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for measure, seen in zip(timers, times, strict=True):
             time.sleep(0.2)  # The threads of the one before stop spinning.
             seen += measure()

@@ -10,6 +10,7 @@ from pathlib import Path
 
 GROUPS = {
     "step": ("transformer", "measure"),
+    "jit": ("transformer", "measure_inside_jit"),
     "jax-emulation": ("transformer", "measure_jax_emulation"),
     "scaling": ("transformer", "measure_scaling"),
     "growth": ("growth", "measure"),

@@ -70,6 +70,19 @@ def measure(folder: Path) -> None:
     show("A sweep of 16 biases", whole, "One compile and run", once, 3, "s")
 
 
+def measure_inside_jit(_: Path) -> None:
+    function, arguments = jax_step.build()
+    arguments, loss = jax.device_put(arguments), function.__wrapped__  # type: ignore[attr-defined]
+    emulated = fm.emulate(function, format="e6m9b31")
+    split = jax.value_and_grad(fm.emulate(loss, format="e6m9b31"))
+    calls = [call(each, arguments) for each in (emulated, jax.jit(emulated), jax.jit(split))]
+    for other in calls[1:]:
+        assert relative_error(jax.tree.leaves(other()), jax.tree.leaves(calls[0]())) == 0
+    direct, jitted, differentiated = take_turns(*(timer(each, 3) for each in calls), rounds=20)
+    show("The step under an outer `jax.jit`", jitted, "The direct call", direct, 1.1)
+    show("With `grad` outside too", differentiated, "The direct call", direct)
+
+
 def measure_scaling(folder: Path) -> None:
     sizes = {"": (1, 1), "layers": (10, 1), "batch": (1, 10)}
     jobs = {name: export(folder, *size).under("--format=e6m9b31") for name, size in sizes.items()}

@@ -1,6 +1,8 @@
 """Emulates JAX and PyTorch models in any float format, and counts what they lose."""
 
-from . import lab
+from pathlib import Path
+
+from . import _capi, lab
 from ._capi import Diagnostic, EmulationWarning, Error
 from ._formats import Format, Stated, assumed, documented, inferred, measured
 from ._front_ends import emulate, export, torch_backend
@@ -9,7 +11,24 @@ from ._report import Origin, Report, Site
 from ._rounding import decode, encode, round
 from ._sweep import Sweep, SweepPoint, sweep
 
+FORMATS = Path(__file__).parent / "formats"
+"""The folder of the format files that come with the package."""
+POLICIES = Path(__file__).parent / "policies"
+"""That of its policy files."""
+
+__version__: str
+
+
+def __getattr__(name: str) -> str:
+    """Importing the package does not load the library."""
+    if name == "__version__":
+        return _capi.get_version()
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
 __all__ = [
+    "FORMATS",
+    "POLICIES",
     "Diagnostic",
     "EmulationWarning",
     "Error",

@@ -1,5 +1,8 @@
 """Views of JAX's and PyTorch's arrays as NumPy's, and back. Neither is imported here."""
 
+import ctypes
+import math
+import mmap
 import sys
 from typing import Any
 
@@ -7,6 +10,9 @@ import ml_dtypes
 import numpy as np
 
 from ._capi import Array, Error
+
+ALIGNMENT = 64
+"""JAX takes over memory that is aligned to this, and copies any other."""
 
 _NUMPY_TYPES = {
     *("bool", "float16", "float32", "float64", "complex64", "complex128"),
@@ -19,14 +25,33 @@ def is_instance(value: object, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
 
 
+def allocate(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    size = math.prod(shape) * dtype.itemsize
+    memory = np.empty(size + ALIGNMENT, np.uint8)
+    start = -memory.ctypes.data % ALIGNMENT
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+_madvise = ctypes.CDLL(None).madvise
+_madvise.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int
+
+
+def prefer_huge_pages(memory: Array) -> None:
+    """The first write to each small page of new memory costs more than a kernel's own work."""
+    if memory.nbytes >= 1 << 22:
+        skipped = -memory.ctypes.data % mmap.PAGESIZE
+        _madvise(memory.ctypes.data + skipped, memory.nbytes - skipped, mmap.MADV_HUGEPAGE)
+
+
 def to_numpy(value: Any) -> Array:
     if is_instance(value, "jax.core", "Tracer"):
         raise Error(
-            "emulation needs values, but got a JAX tracer; apply jit, grad and vmap first, as in "
-            "fm.emulate(jax.grad(f), ...)"
+            "this needs values, but got a JAX tracer; of fmt-mlir, only fm.round and emulated JAX "
+            "functions work under jit, grad and vmap"
         )
     if not is_instance(value, "torch", "Tensor"):
-        return np.asarray(value)
+        is_foreign = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
+        return np.from_dlpack(value) if is_foreign else np.asarray(value)
     torch, name = sys.modules["torch"], str(value.dtype).removeprefix("torch.")
     if value.layout != torch.strided or value.is_nested:
         raise Error("sparse and nested tensors are not supported; make the tensor dense first")
@@ -34,7 +59,7 @@ def to_numpy(value: Any) -> Array:
         raise Error("a tensor on the device 'meta' has no values")
     if name in _NUMPY_TYPES:
         return value.numpy(force=True)
-    if not name.startswith(("bfloat", "float8_")):
+    if not name.startswith(("bfloat", "float8_")) or not hasattr(ml_dtypes, name):
         cause = "packs several values in each element" if "x" in name[-2] else "is not supported"
         raise Error(f"{value.dtype} {cause}; convert the tensor to a plain float or integer type")
     codes = value.detach().resolve_neg().view(getattr(torch, f"int{8 * value.itemsize}"))

@@ -18,6 +18,8 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _progress
+
 LIBRARY = Path(__file__).parent / "lib" / "libFmtCAPI.so"
 
 Array = NDArray[Any]
@@ -62,6 +64,7 @@ class EmulationWarning(UserWarning):
 
 
 def warn(message: str) -> None:
+    _progress.make_room()
     warnings.warn(_make_printable(message), EmulationWarning, stacklevel=2)
 
 
@@ -113,8 +116,10 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "fmtProgramLoad": (_TEXT, c_size_t, _HANDLE),
     "fmtProgramShiftBias": (c_void_p, _TEXT, c_size_t, _TEXT, _TEXT, _TEXT, _HANDLE),
     "fmtProgramRunWatched": (c_void_p, _TENSORS, c_size_t, POINTER(RunOptions), _TENSORS, _BYTES),
+    "fmtProgramRunInto": (c_void_p, _TENSORS, c_size_t, POINTER(RunOptions), _TENSORS, _BYTES),
     "fmtRounderCreate": (_TEXT, _TEXT, c_bool, _HANDLE),
     "fmtRounderRun": (c_void_p, _TENSORS, POINTER(RunOptions), _TENSORS),
+    "fmtRounderRunInto": (c_void_p, _TENSORS, POINTER(RunOptions), _TENSORS),
     "fmtReportRender": (_TEXT, c_void_p, c_size_t, _TEXT),
     "fmtReportMerge": (_TEXT, _TEXT),
     "fmtSweepListPoints": (_TEXT, _TEXT),
@@ -152,8 +157,8 @@ def _library() -> ctypes.CDLL:
         file, library = LIBRARY.stat(), ctypes.CDLL(str(LIBRARY))
     except OSError as error:
         raise Error(
-            f"{error}; fmt_mlir needs the shared libraries of LLVM and MLIR 22 that it was built "
-            "with, such as Debian's libmlir-22"
+            f"{error}; built from source, fmt_mlir needs the shared libraries of LLVM and MLIR 22 "
+            "that it was built with, such as Debian's libmlir-22. The wheel needs none"
         ) from None
     for name, parameters in _FALLIBLE.items():
         function = getattr(library, name)
@@ -161,10 +166,15 @@ def _library() -> ctypes.CDLL:
     for name in _DESTRUCTORS:
         function = getattr(library, name)
         function.argtypes, function.restype = (c_void_p,), None
+    library.fmtGetVersion.restype = c_char_p
     library.fmtFloatEnvironmentReset.restype = c_void_p
     library.fmtSetStopCheck.argtypes, library.fmtSetStopCheck.restype = (c_void_p,), c_void_p
     vars(library)["identity"] = file.st_size, file.st_mtime_ns
     return library
+
+
+def get_version() -> str:
+    return _library().fmtGetVersion().decode()
 
 
 def get_identity() -> object:

@@ -3,17 +3,18 @@
 import abc
 import atexit
 import contextlib
+import dataclasses
 import itertools
 import os
 import threading
 import time
 import weakref
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from . import _capi, _program
+from . import _capi, _program, _progress
 from ._arrays import to_numpy
 from ._capi import Array, Error, warn
 from ._history import History
@@ -73,22 +74,43 @@ class Engine:
             return variants[key]
         with self._lock:
             if key not in variants:
-                started = time.perf_counter()
-                variants[key] = prepare()
-                self.add_wait(time.perf_counter() - started)
+                with self.preparing():
+                    variants[key] = prepare()
                 if len(variants) > MAX_VARIANTS:
                     variants.popitem(last=False)
             return variants[key]
+
+    @contextlib.contextmanager
+    def preparing(self) -> Iterator[None]:
+        """Around the export and compilation of a program."""
+        started = time.perf_counter()
+        with _progress.showing("preparing a program"):
+            yield
+        self.add_wait(time.perf_counter() - started)
 
     def add_wait(self, seconds: float) -> None:
         """Counts as compile time in the report of this thread's next run."""
         thread = threading.get_ident()
         self._waits[thread] = self._waits.get(thread, 0) + seconds
 
-    def compile(self, source: Source, *, is_whole: bool = True) -> Program:
+    def take_wait(self) -> float:
+        return self._waits.pop(threading.get_ident(), 0)
+
+    def _compile(self, source: Source, direction: str | None) -> Program:
+        target = dataclasses.replace(self._target, direction=direction)
+        return _program.compile(source, self.policy.text, target)
+
+    def compile_backward(self, source: Source) -> Program:
+        """Compiling the forward pass has given the warnings of both."""
+        return self._compile(source, "backward")
+
+    def compile(
+        self, source: Source, *, is_whole: bool = True, direction: str | None = None
+    ) -> Program:
         """Of a part of a model, the warnings about unused rules wait for `warn_of_unused_rules`."""
-        program = _program.compile(source, self.policy.text, self._target)
+        program = self._compile(source, direction)
         if self.options.get("explain"):
+            _progress.make_room()
             print(program.explain(), end="")
         layout = program.layout
         held = () if is_whole else program.unused.values()
@@ -114,10 +136,22 @@ class Engine:
                 if all(rule in other for other in others):
                     warn(message)
 
-    def run(self, program: Program, arguments: Sequence[Array]) -> tuple[list[Array], Report]:
-        options = _capi.RunOptions(self._seed, next(self._call_numbers), self._threads)
-        results, report = program.run(arguments, options)
-        report._waited += self._waits.pop(threading.get_ident(), 0)
+    def number_call(self) -> int:
+        """Each number has its own random bits."""
+        return next(self._call_numbers)
+
+    def run(
+        self,
+        program: Program,
+        arguments: Sequence[Array],
+        into: Sequence[Array] | None = None,
+        number: int | None = None,
+    ) -> tuple[list[Array], Report]:
+        number = self.number_call() if number is None else number
+        results, report = program.run(
+            arguments, _capi.RunOptions(self._seed, number, self._threads), into
+        )
+        report._waited += self.take_wait()
         return results, report
 
 
@@ -135,7 +169,26 @@ class Emulator(abc.ABC):
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self.history: list[Report] = History(engine.options.get("history"))
+        self._history = History(engine.options.get("history"))
+        self._wait: Callable[[], None] | None = None
+        """Returns once a framework has run the calls that it has only started."""
+
+    @property
+    def history(self) -> list[Report]:
+        """The report of each call."""
+        if self._wait:
+            self._wait()
+        return self._history
+
+    @history.setter
+    def history(self, reports: list[Report]) -> None:
+        if self._wait:
+            self._wait()
+        if isinstance(reports, History):
+            self._history = reports
+        else:
+            self._history = History()
+            self._history += reports
 
     @property
     def report(self) -> Report:

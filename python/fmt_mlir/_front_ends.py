@@ -2,15 +2,17 @@
 
 import functools
 import importlib.util
+import inspect
 import json
 import os
 import sys
 import time
+import types
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack, overload
 
-from . import _capi
+from . import _capi, _progress
 from ._arrays import is_instance
 from ._capi import Array, Error
 from ._emulator import EmulatedModule, Emulator, Engine, read_source
@@ -23,12 +25,15 @@ if TYPE_CHECKING:
     from ._torch.calls import Caller
 
 PathLike: TypeAlias = str | os.PathLike[str]
+_NO_MODEL = object()
 
 
 def _is_pytorchs(model: object, args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
     if "torch" not in sys.modules:
         return False
-    leaves = sys.modules["torch"].utils._pytree.tree_leaves((args, kwargs))
+    from ._torch.private import tree_leaves
+
+    leaves = tree_leaves((args, kwargs))
     return not importlib.util.find_spec("jax") or any(
         is_instance(value, "torch", "Tensor") or is_instance(value, "torch.nn", "Module")
         for value in (model, getattr(model, "__self__", None), *leaves)
@@ -36,8 +41,27 @@ def _is_pytorchs(model: object, args: Sequence[Any], kwargs: dict[str, Any]) -> 
 
 
 def _refuse_emulated(model: object) -> None:
-    if isinstance(model, Emulator):
+    if isinstance(model, Emulator) or is_instance(
+        model, f"{__package__}._jax.module", "EmulatedJaxModule"
+    ):
         raise Error("this model is emulated already; give the function that fm.emulate took")
+
+
+def _is_jax_module(value: object) -> bool:
+    """Of Equinox's, one without arrays is only a function, such as that of `filter_grad`."""
+    if is_instance(value, "equinox", "Module"):
+        from ._jax.leaves import holds_arrays
+
+        return holds_arrays(value)
+    return is_instance(value, "flax.nnx", "Module") or is_instance(value, "flax.linen", "Module")
+
+
+def _find_jax_module(model: object) -> tuple[Any, str] | None:
+    """The module of Flax or Equinox that a call of `model` runs, and the name of its method."""
+    if inspect.ismethod(model):
+        return (model.__self__, model.__name__) if _is_jax_module(model.__self__) else None
+    is_unbound = is_instance(model, "flax.linen", "Module") and not getattr(model, "scope", None)
+    return (model, "apply" if is_unbound else "__call__") if _is_jax_module(model) else None
 
 
 class EmulatedFunction(Emulator):
@@ -48,13 +72,27 @@ class EmulatedFunction(Emulator):
     ) -> None:
         super().__init__(engine)
         functools.update_wrapper(self, function, updated=())
-        self._function, self._jax_settings = function, jax_settings
+        self._function, self._jax_settings, self._is_method = function, jax_settings, False
+        # Flax looks for this mark on a class's methods.
+        if getattr(function, "compact", None) is True:
+            self.compact = True
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        """It is a method if it was defined in the class, and not only stored there."""
+        self._is_method |= getattr(self, "__qualname__", "") == f"{owner.__qualname__}.{name}"
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        is_bound = self._is_method and instance is not None
+        return types.MethodType(self, instance) if is_bound else self
 
     @functools.cached_property
     def _in_jax(self) -> "Function":
+        from ._jax.calls import Jittable, Settings
         from ._jax.function import Function
 
-        return Function(self._function, self._engine, **self._jax_settings)
+        return Function(
+            Jittable(self._function, Settings(**self._jax_settings), self._is_method), self
+        )
 
     @functools.cached_property
     def _in_torch(self) -> "Caller":
@@ -67,9 +105,7 @@ class EmulatedFunction(Emulator):
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if _is_pytorchs(self._function, args, kwargs):
             return self._in_torch.call(self._function, args, kwargs)
-        results, report = self._in_jax.call(args, kwargs)
-        self.history.append(report)
-        return results
+        return self._in_jax.call(args, kwargs)
 
 
 @overload
@@ -90,8 +126,18 @@ def emulate(
 ) -> Any: ...
 
 
+@overload
 def emulate(
-    model: PathLike | Callable[..., Any],
+    *,
+    static_argnums: int | Sequence[int] = (),
+    static_argnames: str | Sequence[str] = (),
+    weight_argnums: int | Sequence[int] = 0,
+    **options: Unpack[Options],
+) -> Callable[[Callable[..., Any]], Any]: ...
+
+
+def emulate(
+    model: Any = _NO_MODEL,
     /,
     *,
     entry: str = "",
@@ -100,7 +146,7 @@ def emulate(
     weight_argnums: int | Sequence[int] = 0,
     **options: Unpack[Options],
 ) -> Any:
-    """A PyTorch module or function, a JAX function or an `.mlir` file, so that it rounds and counts.
+    """A module or function of PyTorch or JAX, or an `.mlir` file, so that it rounds and counts.
 
         half = fm.emulate(model, dtype="f16", compare=True)
         half(batch)
@@ -112,25 +158,36 @@ def emulate(
     `counters`, `histogram`, `history`, `seed`, `threads` and `cpu`. With none, the model runs as written.
 
     The result has the last call's counts in `report`, every call's in `history`, and their sum in
-    `total`.
+    `total`. Without a model, this gives a decorator for a function or a method.
     """
     _refuse_emulated(model)
     engine = Engine(options)
+    settings: dict[str, Any] = {
+        "static_argnums": static_argnums,
+        "static_argnames": static_argnames,
+        "weight_argnums": weight_argnums,
+    }
+    if model is _NO_MODEL:
+        return functools.partial(emulate, **settings, **options)
     if isinstance(model, str | os.PathLike):
         return EmulatedModule(read_source(model, entry), engine)
     if is_instance(model, "torch.nn", "Module"):
         from ._torch.module import EmulatedTorchModule
 
         return EmulatedTorchModule(model, engine)
+
+    lists: dict[str, Any] = {
+        key: [each] if isinstance(each, int | str) else each for key, each in settings.items()
+    }
+    if found := _find_jax_module(model):
+        from ._jax.calls import Settings
+        from ._jax.module import EmulatedJaxModule
+
+        return EmulatedJaxModule.create(*found, engine, Settings(**lists))
+    if inspect.isclass(model) and "__call__" in dir(model):
+        raise Error(f"{model.__name__} is a class; emulate an instance, or decorate a method")
     if not callable(model):
         raise Error(f"expected a module, a function or an .mlir file, but got {type(model)}")
-
-    settings = {
-        "static_argnums": static_argnums,
-        "static_argnames": static_argnames,
-        "weight_argnums": weight_argnums,
-    }
-    lists = {key: [each] if isinstance(each, int | str) else each for key, each in settings.items()}
     return EmulatedFunction(model, engine, lists)
 
 
@@ -155,9 +212,12 @@ def capture(
         from ._torch import backend
 
         return backend.capture(model, args, kwargs, has_edges)
-    from ._jax import function
+    from ._jax import calls
 
-    return function.capture(model, args, kwargs)
+    if found := _find_jax_module(model):
+        module, method = found
+        return calls.capture(getattr(type(module), method), (module, *args), kwargs, is_method=True)
+    return calls.capture(model, args, kwargs, is_method=False)
 
 
 def export(path: PathLike, model: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Path:
@@ -172,7 +232,8 @@ def export(path: PathLike, model: Callable[..., Any], /, *args: Any, **kwargs: A
     inputs = path.with_name(stem + ".safetensors")
     if inputs == path:
         raise Error(f"{path}: name the module's file, which ends in .mlir")
-    source, arguments = capture(model, args, kwargs)
+    with _progress.showing("exporting the model"):
+        source, arguments = capture(model, args, kwargs)
     text = source.text.encode()
     imported = json.loads(_capi.call("fmtImport", text, len(text), source.name))
     for message in imported["warnings"]:

@@ -9,6 +9,9 @@ _lock = make_lock()
 class History(list[Report]):
     """With a `limit`, it lists only the last reports, and keeps the sum of the others."""
 
+    dropped = 0
+    """How many reports have left its start."""
+
     def __init__(self, limit: int | None = None) -> None:
         self._limit = limit
         self.earlier: list[Report] = []
@@ -19,9 +22,29 @@ class History(list[Report]):
         if self._limit and len(self) > self._limit:
             with _lock:
                 while len(self) > self._limit:
-                    total = add_up([*self.earlier, self.pop(0)])
-                    self.earlier = [total._without_runs()]
+                    self._retire(self.pop(0))
+                    self.dropped += 1
+
+    def _retire(self, report: Report) -> None:
+        self.earlier = [add_up([*self.earlier, report])._without_runs()]
+
+    def add_call(self, report: Report) -> int:
+        """Appends, and gives a position that `add_to_call` takes."""
+        with _lock:
+            self.append(report)
+            return self.dropped + len(self) - 1
+
+    def add_to_call(self, position: int, report: Report) -> None:
+        """If the call's own report has been removed, this one stands alone."""
+        with _lock:
+            if 0 <= (index := position - self.dropped) < len(self):
+                self[index] += report
+            elif self.earlier:
+                self._retire(report)
+            else:
+                self.append(report)
 
     def clear(self) -> None:
+        self.dropped += len(self)
         super().clear()
         self.earlier = []

@@ -9,15 +9,20 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from . import _cache, _capi
+from . import _cache, _capi, _progress
 from ._capi import Array, Diagnostic
 from ._formats import grade, to_json
 from ._report import Layout, Origin, Report
 
+Type = tuple[tuple[int, ...], np.dtype[Any]]
+"""A shape, in which an unknown size is negative, and a dtype."""
+
 _HEX_BOOLEANS = re.compile(r'dense<"0x([0-9A-F]+)">( : tensor<((?:\d+x)+)i1>)')
+_SMALL_FLOATS = re.compile(r"[<x](f\dE\dM\d[A-Z0-9]*)>")
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,12 @@ class Source:
     def from_exporter(text: str, name: str) -> "Source":
         """Takes what a newer MLIR printed. That gives each i1 a byte, and MLIR 22 a bit."""
 
+        if unknown := set(_SMALL_FLOATS.findall(text)) - _capi.DTYPES.keys():
+            raise _capi.Error(
+                f"{name} uses the type {min(unknown)}, which MLIR 22 lacks; compute in float32, "
+                "and round to such a format with a policy"
+            )
+
         def pack(match: re.Match[str]) -> str:
             data = np.frombuffer(bytes.fromhex(match[1]), np.uint8)
             if data.size == math.prod(int(size) for size in match[3].split("x")[:-1]):
@@ -59,6 +70,8 @@ class Target:
     """Whether other programs may share the code."""
     shares: str | None = None
     """The resolved policy of the program whose code this one runs, at a bias of its own."""
+    direction: str | None = None
+    """`forward` or `backward`, for only that pass of a module that has both."""
 
 
 class Program:
@@ -80,12 +93,17 @@ class Program:
         _capi.destroy_with(self, "fmtProgramDestroy", self._handle)
         self.arguments: list[str] = [port["name"] for port in info["arguments"]]
         self.results: list[str] = [port["name"] for port in info["results"]]
+        self._result_ports = info["results"]
         formats = [grade(to_json(document)) for document in info["formats"]]
         seconds = {source.name: time.perf_counter() - started}
         self.layout = Layout(seconds, formats, info["sites"], [*source.warnings, *info["warnings"]])
         diagnostics = Diagnostic._read(info["diagnostics"])
         self.unused = {each.subject: each.text for each in diagnostics if each.kind == "unused"}
         """The warning about each rule or proxy that the program has no use for."""
+
+    @property
+    def result_types(self) -> list[Type]:
+        return [(tuple(port["shape"]), _capi.DTYPES[port["dtype"]]) for port in self._result_ports]
 
     def explain(self) -> str:
         """A table of the rule that each op gets."""
@@ -106,15 +124,21 @@ class Program:
             _capi.warn(f"only overflows are listed as origins, because {error}")
 
     def run(
-        self, arguments: Sequence[Array], options: _capi.RunOptions
+        self,
+        arguments: Sequence[Array],
+        options: _capi.RunOptions,
+        into: Sequence[Array] | None = None,
     ) -> tuple[list[Array], Report]:
-        tensors, results = _capi.borrow(arguments), (_capi.Tensor * len(self.results))()
-        found, started = _capi.Bytes(), time.perf_counter()
-        table = _capi.call(
-            "fmtProgramRunWatched", self._handle, tensors, len(tensors), options, results, found
-        )
+        """The results are written `into` dense arrays, if there are any."""
+        tensors, found = _capi.borrow(arguments), _capi.Bytes()
+        results = _capi.borrow(into) if into else (_capi.Tensor * len(self.results))()
+        assert len(results) == len(self.results)
+        function = "fmtProgramRunInto" if into else "fmtProgramRunWatched"
+        started = time.perf_counter()
+        table = _capi.call(function, self._handle, tensors, len(tensors), options, results, found)
         seconds = time.perf_counter() - started
-        arrays, listed = [_capi.adopt(result) for result in results], json.loads(found.take())
+        arrays = list(into) if into else [_capi.adopt(result) for result in results]
+        listed = json.loads(found.take())
         origins = listed and [Origin(**each) for each in listed]
         counts = self.layout.read_counts(table) if self._target.counters else None
         report = Report(self.layout, counts, (seconds,), origins)
@@ -144,8 +168,11 @@ def compile(source: Source, policy: str, target: Target) -> Program:
             return load("fmtProgramLoad", code, len(code))
 
     options = _capi.CompileOptions(target.cpu.encode(), target.counters, target.histogram)
-    request = to_json(json.loads(policy) | {"watch": target.watch, "shift_bias": target.shift_bias})
-    code = _capi.call("fmtCompile", *source.to_arguments(), request, options)
+    keys = {"watch": target.watch, "shift_bias": target.shift_bias, "pass": target.direction}
+    request = to_json(json.loads(policy) | keys)
+    part = f"the {target.direction} pass of " if target.direction else ""
+    with _progress.showing(f"compiling {part}{source.name}"):
+        code = _capi.call("fmtCompile", *source.to_arguments(), request, options)
     if path:
         _cache.write(path, code)
     return load("fmtProgramLoad", code, len(code))

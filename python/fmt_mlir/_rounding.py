@@ -1,88 +1,84 @@
 """Rounding, encoding and decoding of arrays."""
 
-import ctypes
-import functools
-from typing import Any
+import sys
+from typing import Any, Literal
 
 import numpy as np
 
-from . import _capi, _program
-from ._arrays import convert_like, to_numpy
+from . import _capi
+from ._arrays import convert_like, is_instance, to_numpy
 from ._capi import Array, Error, default_floats
-from ._formats import Format, FormatLike, as_format, to_json
-from ._options import resolve
+from ._formats import FormatLike, as_format, to_json
+from ._kernels import encode_array, get_result_type, round_array
 
 
-class _RoundingKernel:
-    """A handle of the C library's Rounder: one format, compiled for one type of input."""
-
-    def __init__(self, format: Format, dtype: str, codes: bool) -> None:
-        self._handle = ctypes.c_void_p()
-        _capi.call("fmtRounderCreate", to_json(format), dtype, codes, self._handle)
-        _capi.destroy_with(self, "fmtRounderDestroy", self._handle)
-
-    def __call__(self, values: Array, seed: int) -> Array:
-        result = _capi.Tensor()
-        options = _capi.RunOptions(seed=seed)
-        _capi.call("fmtRounderRun", self._handle, _capi.borrow([values]), options, result)
-        return _capi.adopt(result)
-
-
-_get_kernel = functools.lru_cache(maxsize=256)(_RoundingKernel)
-
-
-def _widen(values: Array) -> tuple[Array, str]:
-    """The same values in a type that kernels round from, and its name."""
-    for name in "f32", "i64", "f64":
-        dtype = _capi.DTYPES[name]
-        # NumPy calls the inexact cast from 64-bit integers to f64 safe.
-        if np.can_cast(values.dtype, dtype) and (name != "f64" or values.dtype.kind == "f"):
-            return values.astype(dtype, copy=False), name
-    if values.dtype == np.uint64 and values.max(initial=0) < 2**63:
-        return values.view(np.int64), "i64"
-    raise Error(f"cannot round these values of {values.dtype}: neither f64 nor i64 holds them")
-
-
-def _round_blocks(values: Array, dtype: str, format: Format, seed: int) -> Array:
-    if dtype == "i64":
-        raise Error(f"{format.name} is a block format, which rounds floats; convert the integers")
-    shape = "".join(f"{size}x" for size in values.shape or (1,))
-    tensor = f"tensor<{shape}{dtype}>"
-    identity = f"func.func @main(%x: {tensor}) -> {tensor} {{ return %x : {tensor} }}"
-    rules = [{"match": {"op": "return"}, "result": format}]
-    program = _program.compile(
-        _program.Source(identity, "round"),
-        resolve({"policy": {"rules": rules}}).text,
-        _program.Target(counters=False),
-    )
-    results, _ = program.run([np.atleast_1d(values)], _capi.RunOptions(seed=seed))
-    return results[0].reshape(values.shape)
+def _view_out(out: Any, values: Array, dtype: np.dtype[Any]) -> Array:
+    is_tensor = is_instance(out, "torch", "Tensor")
+    if is_tensor and (out.device.type != "cpu" or out.requires_grad or out.is_neg()):
+        raise Error("out= must be a plain tensor on the CPU, which needs no gradient")
+    view = to_numpy(out)
+    if not (is_tensor or isinstance(out, np.ndarray)) or not view.flags.writeable:
+        raise Error("out= must be an array of NumPy or PyTorch that can be written")
+    if view.shape != values.shape or view.dtype != dtype:
+        raise Error(
+            f"the result is {dtype} of shape {values.shape}, but out= is {view.dtype} of shape "
+            f"{view.shape}"
+        )
+    return view
 
 
 @default_floats()
-def round(values: Any, format: FormatLike, *, seed: int = 0) -> Any:
+def _round_now(values: Any, format: FormatLike, seed: int, threads: int, out: Any) -> Any:
+    format, array = as_format(format), to_numpy(values)
+    if out is None:
+        return convert_like(round_array(array, format, seed, threads), values)
+    view = _view_out(out, array, get_result_type(array.dtype, format))
+    round_array(array, format, seed, threads, view)
+    if is_instance(out, "torch", "Tensor") and not out.is_inference():
+        sys.modules["torch"].autograd.graph.increment_version(out)
+    return out
+
+
+def round(
+    values: Any,
+    format: FormatLike,
+    *,
+    seed: int = 0,
+    gradient: "Literal['identity'] | FormatLike | None" = None,
+    out: Any = None,
+    threads: int = 0,
+) -> Any:
     """Rounds each value once, from its own type, with the kernels that models get.
 
-    The result is of the same framework and has no gradient. It is f32 where f32 holds both the
-    input's type and the format, and f64 otherwise. `seed` is that of stochastic rounding.
+    The result is of the same framework, or is `out`. It is f32 where f32 holds both the input's type
+    and the format, and f64 otherwise. `seed` is that of stochastic rounding.
+
+    No gradient passes, unless `gradient` is `"identity"`, or a format to round it to on the way.
     """
-    format = as_format(format)
-    array, dtype = _widen(to_numpy(values))
-    if format.is_block:
-        return convert_like(_round_blocks(array, dtype, format, seed), values)
-    rounded = _get_kernel(format, dtype, False)(array, seed)
-    if to_numpy(values).itemsize <= 4 and format._info["fits_f32"]:
-        rounded = rounded.astype(np.float32, copy=False)
-    return convert_like(rounded, values)
+    if out is not None and gradient is not None:
+        raise Error("no gradient can pass through out=; give one of out= and gradient=")
+    if is_instance(values, "torch", "Tensor"):
+        import torch
+
+        if gradient is not None or torch.compiler.is_compiling():
+            from ._torch.rounding import round_tensor
+
+            return round_tensor(values, format, seed, gradient, threads, out)
+    if gradient is not None and not (isinstance(gradient, str) and gradient == "identity"):
+        gradient = as_format(gradient)
+    if is_instance(values, "jax.core", "Tracer") or is_instance(seed, "jax.core", "Tracer"):
+        from ._jax.rounding import round_traced
+
+        if out is not None:
+            raise Error("JAX cannot trace a write to out=; use the result")
+        return round_traced(values, as_format(format), seed, gradient, threads)
+    return _round_now(values, format, seed, threads, out)
 
 
 @default_floats()
 def encode(values: Any, format: FormatLike, *, seed: int = 0) -> Any:
     """The codes of the rounded values, in the smallest unsigned type that holds them."""
-    format = as_format(format)
-    code_type = np.min_scalar_type(2**format.width - 1)
-    array, dtype = _widen(to_numpy(values))
-    return convert_like(_get_kernel(format, dtype, True)(array, seed).astype(code_type), values)
+    return convert_like(encode_array(to_numpy(values), as_format(format), seed), values)
 
 
 @default_floats()

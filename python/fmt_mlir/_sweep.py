@@ -8,7 +8,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from . import _capi
+from . import _capi, _progress
 from ._arrays import to_numpy
 from ._capi import Array, Error
 from ._compare import is_float
@@ -146,15 +146,23 @@ def sweep(
     if hasattr(args, "shape"):
         args = [args]
     positional, named = ((), dict(args)) if isinstance(args, Mapping) else (args, {})
-    if isinstance(model, str | os.PathLike):
-        arrays = {name: to_numpy(value) for name, value in named.items()}
-        call = _Call(read_source(model), [to_numpy(value) for value in positional], arrays)
-    else:
-        has_edges = any(each.uses_edges for each in resolved)
-        call = _Call(*capture(model, positional, named, has_edges), {})
-
     run_all: Callable[..., Iterable[Any]] = executor.map if executor else map
-    [(expected, _)] = run_all(call.run, [Options(threads=threads)])
-    shared = _plan_sharing(call.source, formats, [each.text for each in resolved])
-    outcomes = run_all(functools.partial(call.compare, expected), points, shared)
-    return Sweep([SweepPoint(each, *outcome) for each, outcome in zip(grid, outcomes, strict=True)])
+    with _progress.showing("sweep, exporting the model") as activity:
+        if isinstance(model, str | os.PathLike):
+            arrays = {name: to_numpy(value) for name, value in named.items()}
+            call = _Call(read_source(model), [to_numpy(value) for value in positional], arrays)
+        else:
+            has_edges = any(each.uses_edges for each in resolved)
+            call = _Call(*capture(model, positional, named, has_edges), {})
+
+        activity.label = "sweep, the model as written"
+        [(expected, _)] = run_all(call.run, [Options(threads=threads)])
+        shared = _plan_sharing(call.source, formats, [each.text for each in resolved])
+        outcomes, done = (
+            iter(run_all(functools.partial(call.compare, expected), points, shared)),
+            [],
+        )
+        for number, parameters in enumerate(grid, 1):
+            activity.label = f"sweep, point {number} of {len(grid)}"
+            done.append(SweepPoint(parameters, *next(outcomes)))
+    return Sweep(done)

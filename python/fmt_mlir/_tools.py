@@ -8,7 +8,12 @@ from typing import NoReturn
 TOOLS = Path(__file__).parent / "bin"
 
 
+def get_environment() -> dict[str, str]:
+    """Without /proc, as in a plain chroot, the loader must be told where a tool is."""
+    return os.environ | {"LD_ORIGIN_PATH": str(TOOLS)}
+
+
 def main() -> NoReturn:
     """Becomes the tool under whose name it was started."""
     tool = TOOLS / Path(sys.argv[0]).name
-    os.execv(tool, [tool.name, *sys.argv[1:]])
+    os.execve(tool, [tool.name, *sys.argv[1:]], get_environment())

@@ -12,11 +12,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from . import _capi
+from . import _capi, _progress
 from ._arrays import to_numpy
 from ._formats import Format, FormatLike, as_format, to_json
 from ._policy import Policy
-from ._tools import TOOLS
+from ._tools import TOOLS, get_environment
 
 Finding = dict[str, Any]
 _CHECK_FAILED = 2
@@ -45,7 +45,10 @@ def _run(command: str, *positional: Any, **flags: Any) -> Finding:
                     line.append(flag)
                 elif value is not False and value is not None:
                     line.append(f"{flag}={_spell(value, Path(scratch))}")
-        done = subprocess.run([TOOLS / "fmt-lab", *line], capture_output=True, check=False)
+        with _progress.showing(f"fmt-lab {command}"):
+            done = subprocess.run(
+                [TOOLS / "fmt-lab", *line], env=get_environment(), capture_output=True, check=False
+            )
     if done.returncode not in (0, _CHECK_FAILED):
         message = done.stderr.decode(errors="replace").strip()
         raise _capi.Error(message or f"fmt-lab ended with status {done.returncode}")

@@ -17,7 +17,22 @@ FUNCTIONS = {
     "math.absf": ["log", "log2", "log10", "log1p", "rsqrt", "sqrt", "powf"],
     "math.tanh": ["acos", "asin", "atanh"],
     "math.cosh": ["acosh"],
-    "arith.negf": "exp exp2 expm1 sin cos tan sinh tanh asinh atan atan2 cbrt erf erfc".split(),
+    "arith.negf": [
+        "exp",
+        "exp2",
+        "expm1",
+        "sin",
+        "cos",
+        "tan",
+        "sinh",
+        "tanh",
+        "asinh",
+        "atan",
+        "atan2",
+        "cbrt",
+        "erf",
+        "erfc",
+    ],
 }
 
 

@@ -45,7 +45,9 @@ CASES = [
 model, expected = Model(), []
 for shape, reduced, split in CASES:
     kept = [dim for dim in range(len(shape)) if dim not in reduced]
-    x, starts = (np.asarray(rng.normal(size=s), "f4") for s in (shape, [shape[dim] for dim in kept]))
+    x, starts = (
+        np.asarray(rng.normal(size=s), "f4") for s in (shape, [shape[dim] for dim in kept])
+    )
     sums = np.empty_like(starts)
     for index in np.ndindex(starts.shape):
         terms = x.transpose(kept + reduced)[index]

@@ -3,6 +3,8 @@
 
 import json
 import pickle
+import subprocess
+from pathlib import Path
 
 import fmt_mlir as fm
 import gfloat
@@ -152,3 +154,44 @@ def test_p3109s_own_overflow():
         name = f"binary8p4ue:rounding={rounding}"
         actual = [fm.round(np.float32(value), name + more) for more in ("", ":overflow=p3109")]
         np.testing.assert_array_equal(actual, [standard, own])
+
+
+@pytest.mark.parametrize("format", ["f8E4M3FN", "e5m4b15:rounding=stochastic", "nvfp4"])
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_out_gets_what_would_be_returned(format, dtype):
+    x = np.random.default_rng(0).normal(size=(37, 50)).astype(dtype)
+    expected = fm.round(x, format)
+    whole = np.full((39, 50), 7, expected.dtype)
+    for out in whole[1:-1], np.empty_like(expected, order="F"):
+        assert fm.round(x, format, out=out, threads=1) is out
+        np.testing.assert_array_equal(out, expected)
+    assert (whole[[0, -1]] == 7).all()
+    # Each result lands on a value that is yet to be read.
+    whole[:-2] = x
+    np.testing.assert_array_equal(fm.round(whole[:-2], format, out=whole[1:-1]), expected)
+
+
+def test_a_wrong_out_is_named():
+    x = np.arange(4, dtype="f4")
+    with pytest.raises(fm.Error, match=r"float32 of shape \(4,\), but out= is float64"):
+        fm.round(x, "f16", out=np.empty(4))
+    with pytest.raises(fm.Error, match="that can be written"):
+        fm.round(x, "f16", out=np.broadcast_to(x, 4))
+    with pytest.raises(fm.Error, match="no gradient can pass"):
+        fm.round(x, "f16", out=x, gradient="identity")
+    assert fm.round(np.int32([2049]), "f16", out=x[:1]) == 2048
+
+
+def test_any_library_can_pass_an_array_by_dlpack():
+    class Foreign:
+        def __dlpack__(self, **options):
+            return np.float32([2049]).__dlpack__(**options)
+
+    assert fm.round(Foreign(), "f16") == 2048
+
+
+def test_the_package_has_its_version_and_its_files():
+    tool = Path(fm.__file__).parent / "bin/fmt-lab"
+    assert f"fmt-mlir version {fm.__version__}" in subprocess.getoutput(f"'{tool}' --version")
+    assert fm.Format(fm.FORMATS / "cbfloat16-bias42.yaml").parameters["bias"].value == 42
+    assert len([fm.Policy(each) for each in fm.POLICIES.iterdir()]) > 10

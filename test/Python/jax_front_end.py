@@ -105,9 +105,17 @@ def test_an_unsupported_op_is_named_at_its_line():
     assert factor.line in str(caught.value)
 
 
-def test_transformations_belong_inside():
-    with pytest.raises(fm.Error, match=r"fm.emulate\(jax.grad\(f\)"):
-        jax.grad(fm.emulate(jnp.sum))(X)
+@pytest.mark.skipif(not hasattr(jnp, "float8_e5m3fnu"), reason="this JAX has no such type")
+def test_a_type_that_mlir_lacks_is_named():
+    with pytest.raises(fm.Error, match="the type f8E5M3FNU, which MLIR 22 lacks"):
+        fm.emulate(lambda x: x.astype(jnp.float8_e5m3fnu))(X)
+
+
+@pytest.mark.parametrize("name", ["bessel_i1e", "digamma", "erf_inv", "erfc", "lgamma"])
+def test_a_special_function_is_one_op(name):
+    emulated = fm.emulate(getattr(jax.lax, name), format="bf16")
+    emulated(np.float32([0.3, 0.9]))
+    assert len(emulated.report.sites) == 2
 
 
 def test_arrays_stay_jaxs():

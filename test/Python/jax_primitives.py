@@ -48,9 +48,9 @@ def prepare(name, number, dtype):
         lowered = jax.jit(case).lower(*args)
         # XLA aborts on some of those that we refuse.
         compiled = name not in REFUSED and lowered.compile({"xla_allow_excess_precision": False})
+        results = jax.block_until_ready(jax.tree.leaves(compiled(*args))) if compiled else None
     except Exception:
         return None
-    results = jax.tree.leaves(compiled(*args)) if compiled else None
     return function, [widen(x) for x in args], results and [widen(np.asarray(x)) for x in results]
 
 
@@ -81,6 +81,8 @@ def describe_difference(name, ours, theirs, args):
         )
         # XLA turns some dots into plain products, which add nothing to a zero.
         agrees |= (name == "dot_general") & (ours == theirs)
+        # At a pole, older versions of JAX give NaN as we do, and newer ones an infinity.
+        agrees |= (name == "digamma") & np.isnan(ours) & np.isinf(theirs)
         if name in APPROXIMATE:
             tolerance = float(info.eps) * (64 if info.bits >= 32 else 1)
             # Near its zeros, XLA's lgamma has no relative accuracy.

@@ -14,7 +14,8 @@ def start_afresh():
     torch.manual_seed(0)
 
 
-FLOAT8 = [getattr(torch, name) for name in dir(torch) if name.startswith("float8_")]
+# torch-mlir lacks E5M3.
+FLOAT8 = [getattr(torch, x) for x in dir(torch) if x.startswith("float8_") and "e5m3" not in x]
 INTEGERS = torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64
 
 
@@ -40,7 +41,7 @@ def test_float8(dtype):
     check_exactly(function, list_edges(dtype), torch.arange(256).byte())
 
 
-def test_doubles_go_through_f32():
+def test_doubles_are_rounded_as_this_release_does():
     x = torch.tensor([1 + 2**-11 + 2**-40, 1 + 2**-8 + 2**-40, 65520 - 1e-6], dtype=torch.float64)
     check_exactly(lambda x: [x.half(), x.bfloat16(), x.float()], x)
 

@@ -107,6 +107,7 @@ def test_a_clamp_to_the_proxys_range_is_not_silent():
     assert fm.emulate(function, dtype=WIDE, via="bf16")(x).item() == 512000
 
 
+@pytest.mark.skipif(not hasattr(torch.jit, "script"), reason="this PyTorch has no TorchScript")
 @pytest.mark.parametrize("option", ["dtype", "format"])
 def test_torchscript_is_not_silent(option):
     with pytest.warns(fm.EmulationWarning, match="TorchScript.*without emulation"):
@@ -129,9 +130,11 @@ def test_a_model_that_is_narrow_already_is_not_silent():
 
 @pytest.mark.parametrize("route", ["backend", "dtype", "break"])
 def test_the_report_has_the_time_of_tracing(route):
+    waits = iter([1])
+
     @torch.compiler.assume_constant_result
     def wait():
-        time.sleep(1 if torch.compiler.is_compiling() else 0)
+        time.sleep(next(waits, 0))
         return 2
 
     def function(x):

@@ -7,6 +7,8 @@ import pytest
 import torch
 from torch_eager import emulate
 
+# These releases compile for each value of a float that Python computes with.
+SPECIALIZES_MORE = torch.__version__ < "2.12"
 X = torch.cat([torch.tensor([0.1, 0.3, 0.7, 0.37, -60000]), torch.linspace(0.01, 3, 59)])
 X = X.half().float()
 ROUTES = pytest.mark.parametrize("route", ["dtype", "format", "real"])
@@ -119,6 +121,10 @@ def test_an_op_keeps_its_name():
 def test_pythons_arithmetic_is_not_rounded_in_silence(options):
     half = fm.emulate(lambda x, t: x * (1 - t * t), format="f16", **options)
     half(X, 0.3)
+    if SPECIALIZES_MORE:
+        literal = fm.emulate(lambda x: x * (1 - 0.7 * 0.7), format="f16", **options)
+        assert torch.equal(half(X, 0.7), literal(X))
+        return
     with pytest.warns(fm.EmulationWarning, match="a float that changes between calls"):
         half(X, 0.7)
 
@@ -137,4 +143,4 @@ def test_a_learning_rate_is_a_literal_that_does_not_compile_again():
 
     with torch._dynamo.config.patch(specialize_float=True):
         expected, _ = train()
-    assert train() == (expected, 2)
+    assert train() == (expected, 3 if SPECIALIZES_MORE else 2)

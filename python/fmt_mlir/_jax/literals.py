@@ -13,11 +13,9 @@ from unittest import mock
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax._src.interpreters import partial_eval
-from jax._src.lax import lax
-from jax._src.numpy import array_constructors
 
 from .._locks import make_lock
+from . import private
 
 # This belongs to one thread, and keeps its traces apart from others in JAX's caches.
 _proxy = jax.make_user_context(default_value=None)
@@ -36,7 +34,7 @@ def _widen(value: Any) -> Any:
     array = np.asarray(value)
     if array.dtype.kind not in "fi" or _is_proxy(array.dtype):
         return value
-    return lax.stage(array.astype(jax.dtypes.canonicalize_dtype(float)))
+    return private.stage(array.astype(jax.dtypes.canonicalize_dtype(float)))
 
 
 def _convert(original: Callable[..., Any], operand: Any, *args: Any, **kwargs: Any) -> Any:
@@ -52,14 +50,10 @@ def _fold(original: Callable[..., Any], values: Any, params: dict[str, Any], typ
 @contextlib.contextmanager
 def keep_literals_wide(proxy: str) -> Iterator[None]:
     """Other threads may run the patched functions, but those act only in this one."""
-    rules, cast = partial_eval.const_fold_rules, lax.convert_element_type_p
+    rules, cast = private.fold_rules, jax.lax.convert_element_type_p
     with _lock, _proxy(proxy), contextlib.ExitStack() as patches:
         patches.enter_context(mock.patch.dict(rules, {cast: functools.partial(_fold, rules[cast])}))
-        for owner, name in (
-            (lax, "_convert_element_type"),
-            (array_constructors, "array"),
-            (jnp, "array"),
-        ):
+        for owner, name in *private.CONVERTERS, (jnp, "array"):
             wrapper = functools.partial(_convert, getattr(owner, name))
             patches.enter_context(mock.patch.object(owner, name, wrapper))
         yield

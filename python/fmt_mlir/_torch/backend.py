@@ -15,11 +15,7 @@ from typing import Any
 
 import torch
 from torch import fx
-from torch._dynamo.callback import callback_handler
-from torch._dynamo.eval_frame import OptimizedModule, innermost_backend
-from torch._dynamo.utils import counters
 from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
-from torch.utils._pytree import tree_leaves
 from torch.utils.weak import WeakTensorKeyDictionary
 
 from .._capi import Array, EmulationWarning, Error, warn
@@ -27,10 +23,12 @@ from .._emulator import Emulator, Engine
 from .._options import Options
 from .._program import Source
 from .._report import Report
+from . import private
 from .graphs import is_capturing
 from .names import Known, Names
 from .notes import find_notes
 from .passes import Export, Pass, split
+from .private import OptimizedModule, callback_handler, counters, innermost_backend, tree_leaves
 from .runner import Runner, choose_export
 from .settings import capture_layers
 from .sizes import DataDependentError
@@ -39,6 +37,8 @@ from .undo import undoing
 from .waits import stopwatch
 
 _RECOMPILATIONS = 8
+_CAN_ISOLATE = "isolate_recompiles" in inspect.signature(torch.compile).parameters
+_NO_LIMITS = {"recompile_limit": sys.maxsize, "accumulated_recompile_limit": sys.maxsize}
 _is_in_call = contextvars.ContextVar("_is_in_call", default=False)
 _GAP = (
     "torch.compile cannot capture a part of the model, and runs that without emulation; "
@@ -69,14 +69,14 @@ def _warn_of_recompile_limit(record: logging.LogRecord) -> bool:
     if (
         _backends
         and not is_capturing.get()
-        and (record.funcName, record.levelno) == ("_compile", logging.WARNING)
+        and (record.funcName, record.levelno) == (private.FRAME_COMPILER, logging.WARNING)
     ):
         warn(_GAP + record.getMessage())
     return True
 
 
 _backends: "weakref.WeakSet[Backend]" = weakref.WeakSet()
-logging.getLogger("torch._dynamo.convert_frame").addFilter(_warn_of_recompile_limit)
+logging.getLogger(private.FRAME_LOGGER).addFilter(_warn_of_recompile_limit)
 
 
 @atexit.register
@@ -128,10 +128,10 @@ def _check_idle_backends(_: Any) -> None:
 @contextlib.contextmanager
 def _backend_settings() -> Iterator[None]:
     """Dynamo's limits count a function's compilations for all backends together."""
-    config, limits = torch._dynamo.config, {}
+    config, limits = private.dynamo_config, {}
     for name in "recompile_limit", "accumulated_recompile_limit":
         # A user who has lowered a limit wants to hear of it.
-        if (limit := getattr(config, name)) >= config._config[name].default:
+        if (limit := getattr(config, name)) >= private.get_default(config, name):
             limits[name] = limit + _RECOMPILATIONS * Backend._count
     with (
         capture_layers(**limits),
@@ -182,7 +182,7 @@ class Backend(Emulator):
     def __name__(self) -> str:
         """torch.compile asks for this as it wraps the backend, which hides `backend_ctx_ctor`."""
         wrapper = sys._getframe(1).f_locals.get("self")
-        if isinstance(wrapper, torch._TorchCompileWrapper):
+        if isinstance(wrapper, private.TorchCompileWrapper):
             wrapper.backend_ctx_ctor = self.backend_ctx_ctor
         self._is_installed = True
         return "fmt_mlir"
@@ -276,11 +276,13 @@ def capture(
         return split(module, examples, names, export, lambda half: functools.partial(stop, half))
 
     try:
-        with torch.no_grad(), capture_layers():
+        with torch.no_grad(), capture_layers(**({} if _CAN_ISOLATE else _NO_LIMITS)):
             # Dynamo limits how often it compiles one function, so each export gets its own cache.
-            torch.compile(
-                model, backend=compile_graph, fullgraph=True, dynamic=False, isolate_recompiles=True
-            )(*args, **kwargs)
+            own = {"isolate_recompiles": True} if _CAN_ISOLATE else {}
+            compiled = torch.compile(
+                model, backend=compile_graph, fullgraph=True, dynamic=False, **own
+            )
+            compiled(*args, **kwargs)
     except Captured as captured:
         return captured.args[0], captured.args[1]
     raise Error("the model computes nothing with tensors, so there is nothing to export")

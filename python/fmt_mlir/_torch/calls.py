@@ -14,19 +14,19 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import torch
-from torch.optim.optimizer import _global_optimizer_pre_hooks as _step_hooks
-from torch.utils._pytree import tree_leaves
 from torch.utils.weak import WeakTensorKeyDictionary
 
 from .._capi import Error, warn
 from .._emulator import Emulator
 from .._report import Report, add_up
+from . import private
 from .containers import list_tensors, replace_tensors
 from .eager_ops import is_float
 from .graphs import Graphs, NotCapturedError, compiler_settings
 from .model import Model
 from .names import Known, Place, is_ours, is_pytorchs
 from .op_by_op import leave_op_by_op, run_op_by_op
+from .private import tree_leaves
 from .runner import choose_export, to_arrays
 from .settings import set_autocast
 from .stand_ins import Weights, get_carrier, get_link, link, make_stand_in, refresh
@@ -145,10 +145,10 @@ class Caller:
         is_encoded = self._is_step and tensor.ndim == 3 and id(tensor) not in self._model.names
         if tensor.is_floating_point():
             if (is_state and tensor.ndim > 2) or is_encoded:
-                torch._dynamo.maybe_mark_dynamic(tensor, tensor.ndim - 2)
+                private.maybe_mark_dynamic(tensor, tensor.ndim - 2)
         elif self._is_step and not is_state and tensor.ndim > 1:
             tensor = tensor.detach()
-            torch._dynamo.maybe_mark_dynamic(tensor, tensor.ndim - 1)
+            private.maybe_mark_dynamic(tensor, tensor.ndim - 1)
         return tensor
 
     def _capture(
@@ -202,12 +202,12 @@ class Caller:
                 stack.enter_context(self._model.intercept_calls(self._run))
                 stack.enter_context(run_op_by_op(self))
                 if self._weights:
-                    stack.enter_context(undoing(_step_hooks.pop, self, None))
-                    _step_hooks[self] = _warn_of_wide_step
+                    stack.enter_context(undoing(private.step_hooks.pop, self, None))
+                    private.step_hooks[self] = _warn_of_wide_step
                 self._is_step = not is_module
             stack.callback(setattr, self, "_place", self._place)
             self._place = place
-            result = (function._call_impl if is_module else function)(*args, **kwargs)
+            result = (private.get_plain_call(function) if is_module else function)(*args, **kwargs)
         # A mistake in the arguments is no reason to stop capturing.
         self._uncaptured.add(mode)
         return result

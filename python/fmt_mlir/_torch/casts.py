@@ -9,27 +9,27 @@ from collections.abc import Collection
 from typing import Any
 
 import torch
-from torch._subclasses.fake_tensor import unset_fake_temporarily
 from torch_mlir import ir
 
 from .._walk import find_ops
 from .builders import apply, compare, constant, convert, get_integer_type, select
+from .private import unset_fake_temporarily
 
 _LARGEST_E4M3FN = 0x7E
 
 
 @functools.cache
-def _cast_infinity(dtype: torch.dtype) -> float:
-    """The result depends on PyTorch's release for float8, and on the CPU for integers."""
+def _try_cast(number: float, dtype: torch.dtype, source: torch.dtype = torch.float32) -> float:
+    """Some results depend on PyTorch's release for floats, and on the CPU for integers."""
     with unset_fake_temporarily():
-        return torch.tensor(math.inf, device="cpu").to(dtype).item()
+        return torch.tensor(number, dtype=source, device="cpu").to(dtype).item()
 
 
 def _to_integer(value: Any, result: Any) -> Any:
     """MLIR's cast will saturate. PyTorch's wraps around, from 32 bits."""
     if result.width < 32:
         return convert("arith.trunci", result, _to_integer(value, get_integer_type(32)))
-    if _cast_infinity(torch.int32) > 0:
+    if _try_cast(math.inf, torch.int32) > 0:
         return convert("arith.fptosi", result, value)
     # An x86 CPU gives the least integer for all that is out of range.
     least, is_nan = -(2 ** (result.width - 1)), compare(value, "uno", value)
@@ -52,10 +52,10 @@ def _saturate(value: Any, rounded: Any) -> Any:
 
 
 def _to_power_of_two(value: Any, result: Any) -> Any:
-    """PyTorch rounds up all that lies between the two least values of the type."""
+    """Older releases round up all that lies between the two least values of the type."""
     bits = convert("arith.bitcast", get_integer_type(value.type.width), value)
     rounded = convert("arith.truncf", result, value)
-    if str(value.type) == "f16":
+    if str(value.type) == "f16" or _try_cast(1.25 * 2**-127, torch.float8_e8m0fnu) == 2**-127:
         return rounded
     least_normal = 1 << (value.type.width - 9)
     above_least = compare(constant(bits.type, least_normal // 2), "slt", bits)
@@ -65,15 +65,17 @@ def _to_power_of_two(value: Any, result: Any) -> Any:
 
 
 def _to_narrow_float(value: Any, result: Any) -> Any:
-    """PyTorch goes through f32."""
+    """PyTorch goes through f32 from an integer, and its older releases from f64 too."""
     if isinstance(value.type, ir.IntegerType):
         value = convert("arith.sitofp", ir.F32Type.get(), value)
-    elif value.type.width > 32:
+    elif (
+        value.type.width > 32 and _try_cast(1 + 2**-8 + 2**-40, torch.bfloat16, torch.float64) == 1
+    ):
         value = convert("arith.truncf", ir.F32Type.get(), value)
     if str(result) == "f8E8M0FNU":
         return _to_power_of_two(apply("math.absf", value), result)
     rounded = convert("arith.truncf", result, value)
-    if str(result) == "f8E4M3FN" and math.isfinite(_cast_infinity(torch.float8_e4m3fn)):
+    if str(result) == "f8E4M3FN" and math.isfinite(_try_cast(math.inf, torch.float8_e4m3fn)):
         return _saturate(value, rounded)
     return rounded
 

@@ -7,12 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch import _decomp
-from torch._inductor import inductor_prims
 from torch_mlir.extras import fx_decomp_util
 
-from . import functions, halves, indexing, integers, orders, resampling, scalars, windows
+from . import functions, halves, indexing, integers, orders, private, resampling, scalars, windows
 from .functions import promote
+from .private import inductor_prims
 
 aten = torch.ops.aten
 
@@ -150,9 +149,8 @@ class _SelectingClamps(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
 
 def _grid_sample_backward(slope: Any, values: Any, grid: Any, *settings: Any) -> tuple[Any, ...]:
     """Differentiates the forward decomposition, so it turns on autograd, which is off here."""
-    sample = _decomp.decomposition_table[aten.grid_sampler_2d.default]
-    key = torch._C.DispatchKey.AutogradFunctionality
-    with torch._C._SetExcludeDispatchKeyGuard(key, False), torch.enable_grad():
+    sample = private.decomp.decomposition_table[aten.grid_sampler_2d.default]
+    with private.allow_autograd(), torch.enable_grad():
         leaves = [each.detach().requires_grad_() for each in (values, grid)]
         with _SelectingClamps():
             samples = sample(*leaves, *settings[:-1])
@@ -163,7 +161,7 @@ def _grid_sample_backward(slope: Any, values: Any, grid: Any, *settings: Any) ->
 def get_decompositions() -> dict[Any, Callable[..., Any]]:
     table = {
         **fx_decomp_util.get_decomposition_table(),
-        **_decomp.get_decompositions(
+        **private.decomp.get_decompositions(
             [aten.addmv, aten.all.dims, aten.dist, aten._batch_norm_with_update_functional]
         ),
         **functions.DECOMPOSITIONS,

@@ -13,12 +13,12 @@ from typing import Any
 
 import torch
 from torch import fx
-from torch._dynamo.exc import TensorifyScalarRestartAnalysis
-from torch._dynamo.symbolic_convert import TensorifyState
 from torch.fx.experimental.proxy_tensor import get_proxy_mode
 from torch.fx.experimental.symbolic_shapes import guard_scalar
 from torch.nn import functional
-from torch.utils._sympy.symbol import SymT, symbol_is_type
+
+from . import private
+from .private import SymT, TensorifyScalarRestartAnalysis, TensorifyState, symbol_is_type
 
 aten, prims = torch.ops.aten, torch.ops.prims
 
@@ -99,7 +99,7 @@ def _cast_operand(number: Any, dtype: torch.dtype, is_rounded: bool) -> Any:
         # PyTorch keeps a float variable in a product, but compiles a factory for each value.
         number = torch.ones((), dtype=torch.float64) * number
     operand = prims.convert_element_type(number, dtype)
-    next(reversed(get_proxy_mode().tracer.graph.nodes)).meta["fmt_operand"] = is_rounded
+    next(iter(reversed(get_proxy_mode().tracer.graph.nodes))).meta["fmt_operand"] = is_rounded
     return operand
 
 
@@ -277,7 +277,7 @@ def specialize_divided_floats(graph: fx.Graph) -> None:
         for node in graph.nodes
         if node.target in (operator.mod, operator.floordiv)
         and isinstance(value := _get_example(node), torch.SymFloat)
-        for symbol in value.node._expr.free_symbols
+        for symbol in private.get_first_expression(value).free_symbols
         if symbol_is_type(symbol, SymT.FLOAT) and not TensorifyState.should_specialize(str(symbol))
     }
     for name in names:

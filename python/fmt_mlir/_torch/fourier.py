@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
-from torch.utils._python_dispatch import _disable_current_modes
 
 from .complex_ops import Parts, multiply
 from .functions import make_constant
+from .private import disable_dispatch_modes
 
 aten = torch.ops.aten
 
@@ -17,7 +17,7 @@ _LONGEST_PRODUCT = 64
 
 def _get_roots(rows: int, columns: int, size: int, sign: int, dtype: torch.dtype) -> Parts:
     """exp(sign 2πi jk / size), for each row j and column k."""
-    with _disable_current_modes():
+    with disable_dispatch_modes():
         angles = torch.arange(size, dtype=torch.float64) * (sign * 2 * math.pi / size)
         # Rounding noise in place of a zero would count as an underflow.
         tables = [x.masked_fill(x.abs() < 1e-15, 0).to(dtype) for x in (angles.cos(), angles.sin())]

@@ -20,6 +20,8 @@ _BYPASSED = (
     *(aten.special_i1e.default, aten.special_zeta.default, aten.nextafter.default),
     *(aten.copysign.Tensor, aten.hypot.default),
 )
+# That depends on the release.
+_ZERO_HAS_AN_ANGLE = bool(torch.tensor(-0.0, device="cpu").angle())
 
 
 def promote(*operands: Any, dtype: torch.dtype | None = None) -> list[Any]:
@@ -71,7 +73,8 @@ def _angle(values: Any) -> Any:
     if values.is_complex():
         return NotImplemented
     [values] = _as_floats(values)
-    return values.where(values.isnan(), torch.zeros_like(values).masked_fill(values < 0, math.pi))
+    is_negative = _signbit(values) if _ZERO_HAS_AN_ANGLE else values < 0
+    return values.where(values.isnan(), torch.zeros_like(values).masked_fill(is_negative, math.pi))
 
 
 def _choose_number(beats: Any, left: Any, right: Any) -> Any:

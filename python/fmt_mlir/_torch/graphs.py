@@ -11,20 +11,25 @@ from typing import Any, Protocol
 
 import torch
 from torch import fx
-from torch._dynamo.eval_frame import reset_code
-from torch._dynamo.exc import BackendCompilerFailed, FailOnRecompileLimitHit, TorchDynamoException
-from torch._dynamo.utils import counters
 from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
-from torch.utils._pytree import tree_leaves
 
 from .._capi import warn
 from .._emulator import Engine
 from .._formats import Format
 from .._report import Report
+from . import private
 from .eager_ops import is_float
 from .names import Known, Names, Place
 from .notes import find_notes
 from .passes import Pass, split
+from .private import (
+    BackendCompilerFailed,
+    FailOnRecompileLimitHit,
+    TorchDynamoException,
+    counters,
+    reset_code,
+    tree_leaves,
+)
 from .runner import Runner, choose_export, warn_of_narrowing
 from .settings import capture_layers, configure
 from .sizes import DataDependentError
@@ -61,7 +66,7 @@ def compiler_settings(has_edges: bool) -> Iterator[None]:
             recompile_limit=_MAX_RECOMPILATIONS, enable_dynamo_decompositions=not has_edges
         ),
         # A backward pass is meant to run outside of autocast.
-        configure(torch._functorch.config, backward_pass_autocast="off"),
+        configure(private.functorch_config, backward_pass_autocast="off"),
     ):
         is_capturing.set(True)
         yield
@@ -106,7 +111,7 @@ def _copy_views_of_bits(module: fx.GraphModule, proxy: torch.dtype) -> list[int]
             each
             for each in node.all_input_nodes
             for own in tensors[node]
-            if any(torch._C._is_alias_of(own, other) for other in tensors[each])
+            if any(private.is_alias_of(own, other) for other in tensors[each])
         ]
 
     graph = module.graph
@@ -207,8 +212,8 @@ class _Graph:
 
         def is_rounded(result: Any) -> bool:
             """PyTorch takes a view of an argument from the argument, and not from the program."""
-            return not result._is_view() or not any(
-                link and not link.is_rounded and torch._C._is_alias_of(link.carrier, result)
+            return private.get_base(result) is None or not any(
+                link and not link.is_rounded and private.is_alias_of(link.carrier, result)
                 for link in links
             )
 

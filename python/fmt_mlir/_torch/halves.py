@@ -11,7 +11,8 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 import torch
-from torch.utils._pytree import tree_map
+
+from .private import tree_map
 
 aten = torch.ops.aten
 

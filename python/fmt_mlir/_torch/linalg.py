@@ -13,7 +13,7 @@ from torch_mlir.extras import fx_importer
 from .._capi import Error
 from .._program import Source
 from .._walk import find_ops, list_ops
-from . import bypass, edges
+from . import bypass, edges, private
 from .casts import correct_casts
 from .constants import correct_constants
 from .decompositions import aten
@@ -122,8 +122,8 @@ def _find_refusal(node: fx.Node) -> str | None:
         is_known = dtype in fx_importer.TORCH_DTYPE_TO_MLIR_TYPE_ASM and dtype not in _UNKNOWN
         if node.op != "placeholder" and not is_known:
             return f"it has no type {dtype}"
-    if isinstance(node.target, torch._ops.HigherOrderOperator) and not hasattr(
-        fx_importer.GraphNodeImporter, f"_import_hop_{node.target.name()}"
+    if isinstance(node.target, private.HigherOrderOperator) and not private.can_import(
+        fx_importer.GraphNodeImporter, node.target
     ):
         return f"it has no lowering for {node.target.name()}"
     if getattr(node.meta.get("val"), "layout", torch.strided) != torch.strided:
@@ -192,7 +192,7 @@ def lower(
         torch_dialect.register_dialect(context)
         importer = fx_importer.FxImporter(context=context)
         # The importer offers no other way to choose locations.
-        importer._cc = locator = _Locator(context, names, direction)
+        private.set_context_cache(importer, locator := _Locator(context, names, direction))
         failure = f"torch-mlir cannot lower the {direction} pass: "
         for node in graph.nodes:
             if reason := _find_refusal(node):

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from . import private
 from .containers import Setter, find_weights
 from .names import Place
 from .undo import undoing
@@ -41,9 +42,10 @@ class Model:
         classes, prefix = (*outer, type(module).__name__), f"{path}." if path else ""
         self.modules.append(module)
         self.places[id(module)] = Place(path, classes)
-        for name, tensor in *module._parameters.items(), *module._buffers.items():
+        parameters, buffers, children = private.get_tables(module)
+        for name, tensor in *parameters.items(), *buffers.items():
             self.names.setdefault(id(tensor), prefix + name)
-        for name, child in module._modules.items():
+        for name, child in children.items():
             if child is not None:
                 self._add_module(child, prefix + name, classes)
 
@@ -63,7 +65,7 @@ class Model:
                 self.names[id(new)] = self.names[id(weight)]
             return replacements[id(weight)]
 
-        tables = [each for module in self.modules for each in (module._parameters, module._buffers)]
+        tables = [each for module in self.modules for each in private.get_tables(module)[:2]]
         tables = [(table, dict(table.items())) for table in tables if table]
 
         def give_back() -> None:
@@ -85,7 +87,7 @@ class Model:
     @contextlib.contextmanager
     def intercept_calls(self, call: Callable[..., Any] | None) -> Iterator[None]:
         """Makes each `module(*args)` into `call(module, *args)`, or with None, an ordinary call."""
-        key = "_compiled_call_impl"
+        key = private.CALL_OVERRIDE
 
         def set_calls(calls: list[Any]) -> None:
             for module, each in zip(self.modules, calls, strict=True):

@@ -9,6 +9,7 @@ import torch
 
 from .._capi import warn
 from .._emulator import Emulator, Engine
+from . import private
 from .calls import Caller
 from .containers import list_tensors
 from .eager_ops import is_float
@@ -24,7 +25,7 @@ class EmulatedTorchModule(torch.nn.Module, Emulator):  # type: ignore[misc]
     def __init__(self, model: Any, engine: Engine, whole: Self | None = None) -> None:
         torch.nn.Module.__init__(self)
         Emulator.__init__(self, engine)
-        shared = {key: vars(model)[key] for key in ("_parameters", "_buffers", "_modules")}
+        shared = {key: vars(model)[key] for key in private.MODULE_TABLES}
         self.__dict__.update(shared, _model=model, _whole=whole or self)
         del self.__dict__["training"]
         if whole:

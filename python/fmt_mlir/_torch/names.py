@@ -8,16 +8,18 @@ from typing import Any
 
 import torch
 from torch import fx
-from torch._dynamo.symbolic_convert import InstructionTranslator
-from torch._functorch._aot_autograd import descriptors
+
+from . import private
+from .private import InstructionTranslator, descriptors
 
 _OWN_FOLDER = Path(__file__).parents[1]
 
 
 def spell_path(source: str) -> str:
     """Dynamo's `L['self']._modules['h'][0]._parameters['bias']` as `h.0.bias`."""
-    hidden = ("_modules", "_parameters", "_buffers")
-    parts = [part for part in re.findall(r"[\w-]+", source)[1:] if part not in hidden]
+    parts = [
+        part for part in re.findall(r"[\w-]+", source)[1:] if part not in private.MODULE_TABLES
+    ]
     # Dynamo calls one of PyTorch's own modules through a function, as `fn`.
     return ".".join(parts[1:] if parts[:1] in (["self"], ["fn"]) else parts)
 
@@ -125,7 +127,7 @@ class Names:
         self._numbers = {name for name in state.values() if name.endswith(".step")}
         nodes = module.graph.find_nodes(op="placeholder")
         for index, (node, value) in enumerate(zip(nodes, examples, strict=True)):
-            alias = spell_path(node._dynamo_source.name)
+            alias = spell_path(private.get_source(node))
             name = state.get(id(value)) or (known.tensors.get(id(value)) if place else None)
             self._add_input(index, value, name or self._strip(alias), alias)
             # Dynamo passes a float that varies as a tensor.
@@ -160,7 +162,7 @@ class Names:
 
     def _add_input(self, key: Any, value: Any, name: str, alias: str) -> None:
         label = Label(name, alias, self._get_classes(name.rpartition(".")[0]))
-        views = value, getattr(value, "_base", None)
+        views = value, private.get_base(value) if torch.is_tensor(value) else None
         self._inputs[key] = label, any(isinstance(each, torch.nn.Parameter) for each in views)
 
     def get_module(self, node: fx.Node) -> str:

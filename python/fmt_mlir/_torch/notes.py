@@ -11,6 +11,7 @@ from torch import fx
 
 from .._emulator import Engine
 from .names import find_line
+from .rounding import is_rounding
 
 _ASKS_FOR_F32 = re.compile(r"\.float\b|float32")
 _VIEWS = ("view", "reshape", "contiguous", "flatten", "transpose", "permute", "getitem", "to")
@@ -120,5 +121,26 @@ def _note_dtypes(graph: fx.Graph, engine: Engine) -> list[str]:
     )
 
 
+def _rounds_proxy(node: fx.Node, via: str) -> bool:
+    """Whether `fm.round` takes the proxy type, and the model goes on with the wider result."""
+    if not is_rounding(node.target) or node.args[0].meta["example_value"].dtype != getattr(
+        torch, via
+    ):
+        return False
+    dtypes = (getattr(user.meta.get("example_value"), "dtype", None) for user in node.users)
+    return any(dtype not in (None, getattr(torch, via)) for dtype in dtypes)
+
+
+def _note_roundings(graph: fx.Graph, engine: Engine) -> list[str]:
+    port = engine.port
+    return _note_first(
+        (x for x in graph.nodes if port and not port.is_autocast and _rounds_proxy(x, port.via)),
+        "fm.round gives float32, so under dtype= what follows it runs without emulation; write "
+        "fm.round(x, ...).to(x.dtype)",
+    )
+
+
 def find_notes(graph: fx.Graph, engine: Engine) -> list[str]:
-    return _note_dtypes(graph, engine) + _note_numbers(graph, engine)
+    return (
+        _note_dtypes(graph, engine) + _note_numbers(graph, engine) + _note_roundings(graph, engine)
+    )

@@ -6,11 +6,12 @@ from typing import Any, Protocol
 
 import torch
 from torch import overrides
-from torch.utils import _python_dispatch, checkpoint
-from torch.utils._pytree import tree_leaves, tree_map
+from torch.utils import checkpoint
 
 from .._capi import warn
+from . import private
 from .eager_ops import aten, is_float, is_inexact, only_moves
+from .private import tree_leaves, tree_map
 from .stand_ins import get_carrier, get_link, link, make_stand_in
 from .undo import replacing, undoing
 
@@ -41,10 +42,10 @@ class _Computes(Exception):
     """Ends a call at its first op that needs emulation."""
 
     def __init__(self, op: Any) -> None:
-        self.mutates = op._schema.is_mutable
+        self.mutates = private.is_mutable(op)
 
 
-class _Spy(_python_dispatch.TorchDispatchMode):  # type: ignore[misc]
+class _Spy(private.TorchDispatchMode):  # type: ignore[misc]
     """Lets those ATen ops run that give the same in any format."""
 
     def __init__(self, host: Host) -> None:
@@ -85,7 +86,7 @@ class _Spy(_python_dispatch.TorchDispatchMode):  # type: ignore[misc]
         )
         # The bits of a stand-in are not those of its format.
         reads_bits = op == aten.view.dtype and tensors[0].dtype == self._host.proxy
-        if needs_emulation and (op._schema.is_mutable or draws or reads_bits):
+        if needs_emulation and (private.is_mutable(op) or draws or reads_bits):
             self._stop(op)
         result = op(*args, **kwargs)
         results = tree_leaves(result)
@@ -119,7 +120,7 @@ class _Net(_Spy):
             )
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        with torch._C.DisableTorchFunction():
+        with private.DisableTorchFunction():
             result = super().__torch_dispatch__(op, types, args, kwargs)
         if self.reads_proxy:
             self._stop(op)
@@ -134,8 +135,8 @@ def _get_name(function: Any) -> str:
 
 def _forget_real_base(value: Any) -> Any:
     """Dynamo fails on a complex view of a real tensor that is itself a view."""
-    is_view = torch.is_tensor(value) and value.is_complex() and value._is_view()
-    return value.clone() if is_view and not value._base.is_complex() else value
+    base = private.get_base(value) if torch.is_tensor(value) and value.is_complex() else None
+    return value if base is None or base.is_complex() else value.clone()
 
 
 class _OpByOp(overrides.TorchFunctionMode):  # type: ignore[misc]
@@ -162,7 +163,7 @@ class _OpByOp(overrides.TorchFunctionMode):  # type: ignore[misc]
 
     def _warn_of_custom_function(self) -> None:
         """Forward differentiation is off only inside `autograd.Function.forward`."""
-        is_inside = not torch._C._is_fwd_grad_enabled() and not torch.is_inference_mode_enabled()
+        is_inside = not private.is_forward_grad_enabled() and not torch.is_inference_mode_enabled()
         if self._needs_gradients and is_inside:
             self._needs_gradients = False
             warn(
@@ -229,7 +230,7 @@ def _without_checkpoints() -> Iterator[None]:
         yield
 
     with (
-        replacing(checkpoint, "_checkpoint_without_reentrant_generator", skip),
+        replacing(checkpoint, private.name_checkpoint_steps(), skip),
         replacing(checkpoint.CheckpointFunction, "apply", lambda f, _, *args: f(*args)),
     ):
         yield
@@ -238,8 +239,8 @@ def _without_checkpoints() -> Iterator[None]:
 def _get_top(mode: _Net | _OpByOp) -> Any:
     """The innermost mode of the same kind."""
     if isinstance(mode, _Net):
-        return _python_dispatch._get_current_dispatch_mode()
-    return overrides._get_current_function_mode()
+        return private.get_dispatch_mode()
+    return private.get_function_mode()
 
 
 def _leave(mode: _Net | _OpByOp) -> None:
@@ -265,11 +266,11 @@ def run_op_by_op(host: Host) -> Iterator[None]:
 def leave_op_by_op() -> Iterator[None]:
     """Gives PyTorch and Dynamo their usual ways again, for a while."""
     with contextlib.ExitStack() as stack:
-        for modes, mode in (
-            (overrides, overrides._get_current_function_mode()),
-            (_python_dispatch, _python_dispatch._get_current_dispatch_mode()),
+        for mode, push, pop in (
+            (private.get_function_mode(), private.push_function_mode, private.pop_function_mode),
+            (private.get_dispatch_mode(), private.push_dispatch_mode, private.pop_dispatch_mode),
         ):
             if isinstance(mode, _Net | _OpByOp):
-                stack.enter_context(undoing(_resume, mode, modes._push_mode, is_shared=False))
-                modes._pop_mode()
+                stack.enter_context(undoing(_resume, mode, push, is_shared=False))
+                pop()
         yield

@@ -9,10 +9,6 @@ from typing import Any
 
 import torch
 from torch import fx
-from torch._dynamo.backends.common import aot_autograd
-from torch._functorch._aot_autograd import descriptors
-from torch._functorch.aot_autograd import make_boxed_func
-from torch._functorch.partitioners import default_partition
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.checkpoint import CheckpointPolicy
 
@@ -24,6 +20,7 @@ from .decompositions import get_decompositions, is_draw
 from .linalg import Argument
 from .names import Label, Names
 from .plain_graphs import PlainGraph
+from .private import aot_autograd, default_partition, descriptors, make_boxed_func
 from .real_graphs import make_real
 from .sizes import SYMBOLIC, Sizes
 

@@ -6,15 +6,13 @@ from typing import Any
 
 import torch
 from torch import fx
-from torch._prims_common import is_contiguous_or_false
-from torch._subclasses.fake_tensor import FakeTensorMode
-from torch.utils._pytree import tree_map_only
 
 from .._capi import Error
 from . import edges
 from .decompositions import aten, is_draw
 from .folding import fold, is_empty, make_blank
 from .names import spell_line
+from .private import FakeTensorMode, is_contiguous_or_false, tree_map_only
 from .real_graphs import is_complex
 from .sizes import SYMBOLIC, Sizes, read_sizes_from_tensors, spell_out_views
 

@@ -9,15 +9,13 @@ from typing import Any
 
 import torch
 from torch import fx
-from torch._dispatch.python import enable_python_dispatcher
-from torch._guards import detect_fake_mode
 from torch.fx.experimental.proxy_tensor import make_fx
-from torch.utils._pytree import tree_leaves
 
 from . import complex_ops, fourier
 from .complex_ops import Parts
 from .decompositions import aten, get_decompositions
 from .functions import promote
+from .private import detect_fake_mode, enable_python_dispatcher, tree_leaves
 from .stages import is_selection
 
 _RULES = complex_ops.RULES | fourier.RULES

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
-from torch.utils._python_dispatch import _disable_current_modes
 
 from .functions import make_constant
+from .private import disable_dispatch_modes
 
 aten = torch.ops.aten
 
@@ -20,7 +20,7 @@ def _get_weights(op: Any, size: int, count: int, corners: bool, scale: Any, dtyp
 
 def _mix(values: Any, dim: int, weights: Any) -> Any:
     """A product with a banded matrix, in which an infinity reaches only its neighbours."""
-    with _disable_current_modes():
+    with disable_dispatch_modes():
         is_used = weights != 0
         width = max(int(is_used.sum(1).max()), 1)
         places = is_used.byte().argsort(dim=1, descending=True, stable=True)[:, :width]
@@ -44,7 +44,7 @@ def _resample(
     dtype, result = values.dtype, values
     for dim in -1, -2:
         size, scale = int((sizes or values.shape)[dim]), (*scales, None, None)[dim + 2]
-        with _disable_current_modes():
+        with disable_dispatch_modes():
             weights = _get_weights(op, size, int(counts[dim]), corners, scale, dtype)
             weights = weights if sizes else weights.T
         result = _mix(result, dim, weights)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
-from torch.utils._pytree import tree_map, tree_map_only
+
+from .private import tree_map, tree_map_only
 
 aten = torch.ops.aten
 

@@ -8,7 +8,9 @@ import torch
 from torch.distributions import Distribution
 
 from .._locks import make_lock
+from . import private
 from .undo import undoing
+from .waits import showing_traces
 
 
 class _Switch:
@@ -44,18 +46,21 @@ _fast_path = _Switch(
     torch.backends.mha.get_fastpath_enabled, torch.backends.mha.set_fastpath_enabled
 )
 # A distribution's checks branch on values. The first torch.compile turns them off for good.
-_validation = _Switch(lambda: Distribution._validate_args, Distribution.set_default_validate_args)
+_validation = _Switch(
+    lambda: private.validates_arguments(Distribution), Distribution.set_default_validate_args
+)
 
 
 @contextlib.contextmanager
 def configure(config: Any, **settings: Any) -> Iterator[None]:
-    """Each thread has its own values of a configuration such as `torch._dynamo.config`."""
+    """Takes a configuration such as `torch._dynamo.config`."""
 
     def apply(values: dict[str, Any]) -> None:
         for name, value in values.items():
             setattr(config, name, value)
 
-    with undoing(apply, {name: getattr(config, name) for name in settings}, is_shared=False):
+    before = {name: getattr(config, name) for name in settings}
+    with undoing(apply, before, is_shared=not private.is_per_thread(config)):
         apply(settings)
         yield
 
@@ -67,9 +72,10 @@ def capture_layers(**dynamo: Any) -> Iterator[None]:
     Call torch.compile inside, too.
     """
     with (
-        configure(torch._dynamo.config, allow_rnn=True, **dynamo),
+        configure(private.dynamo_config, allow_rnn=True, **dynamo),
         _fast_path.turn_off(),
         _validation.turn_off(),
+        showing_traces(),
     ):
         yield
 

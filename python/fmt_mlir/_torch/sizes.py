@@ -10,6 +10,7 @@ import torch
 from torch import fx
 
 from .._capi import Error
+from . import private
 
 aten = torch.ops.aten
 
@@ -44,7 +45,7 @@ class Sizes:
     def bind(self, traced: Any, actual: Any) -> None:
         if isinstance(traced, SYMBOLIC):
             self._values[traced.node.expr] = actual
-        elif isinstance(traced, torch.Tensor) and traced._has_symbolic_sizes_strides:
+        elif isinstance(traced, torch.Tensor) and private.has_symbolic_sizes(traced):
             for size, actual_size in zip(traced.shape, actual.shape, strict=True):
                 self.bind(size, actual_size)
 

@@ -1,7 +1,7 @@
 """Cuts a pass at each selection, whose result has a size that depends on values.
 
 PyTorch runs the selections, which only move values. Each stage between them is a program, which is
-compiled once its sizes are known.
+compiled once its sizes are known. An `fm.round` in the model runs between stages in the same way.
 """
 
 import operator
@@ -12,9 +12,10 @@ from typing import Any
 import torch
 from torch import fx
 from torch.fx.experimental.symbolic_shapes import free_symbols, free_unbacked_symbols
-from torch.utils._pytree import tree_leaves
 
 from .names import spell_line
+from .private import tree_leaves
+from .rounding import is_rounding
 from .sizes import SYMBOLIC, DataDependentError, Sizes
 
 aten = torch.ops.aten
@@ -41,7 +42,7 @@ def is_selection(node: fx.Node) -> bool:
         return len(node.all_input_nodes) == 1
     if node.target == aten._local_scalar_dense.default:
         return isinstance(node.meta["val"], torch.SymInt | torch.SymBool)
-    return node.target in _SELECTIONS
+    return node.target in _SELECTIONS or is_rounding(node.target)
 
 
 def _is_symbol(node: fx.Node) -> bool:
@@ -82,7 +83,9 @@ def _extract(
     inputs: list[Any] = [each for each in outer if each.op != "get_attr"]
     for node in inputs:
         copies[node] = graph.placeholder(node.name)
-        copies[node].meta = node.meta | {"fmt_is_rounded": node.op != "placeholder"}
+        copies[node].meta = node.meta | {
+            "fmt_is_rounded": node.op != "placeholder" and not is_rounding(node.target)
+        }
     symbols = _find_symbols(whole.graph)
     needed = free_symbols(
         [x for node in (*inputs, *nodes) for x in tree_leaves(node.meta.get("val"))]

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import torch
 
+from . import private
+
 _LINK = "_fmt_link"
 
 
@@ -76,7 +78,7 @@ class Weights:
         self._stand_ins = {key: x for key, x in self._stand_ins.items() if id(x[0]) in used}
 
     def get(self, weight: Any) -> Any:
-        version = 0 if weight.is_inference() else weight._version
+        version = 0 if weight.is_inference() else private.get_version(weight)
         state = version, weight.data_ptr(), weight.shape, weight.requires_grad
         stand_in, earlier = self._stand_ins.get(id(weight), (None, None))
         if earlier != state:

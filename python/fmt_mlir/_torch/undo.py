@@ -12,9 +12,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from torch._dynamo.convert_frame import compile_lock
-
 from .._locks import make_lock
+from .private import compile_lock
 
 T = TypeVar("T")
 

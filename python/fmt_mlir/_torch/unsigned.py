@@ -4,7 +4,8 @@ from typing import Any
 
 import torch
 from torch import fx
-from torch.utils._pytree import tree_map_only
+
+from .private import tree_map_only
 
 aten = torch.ops.aten
 

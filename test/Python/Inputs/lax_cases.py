@@ -18,8 +18,9 @@ from jax._src.lax import lax as internal
 from jax._src.lax import linalg
 from jax._src.lax import windowed_reductions as windows
 
-# JAX names integers of one bit and floats of six, but has no arrays of them.
-DTYPES = [d for d in dtypes._jax_types if d.kind != "c" and not re.match("u?int1$|float6_", d.name)]
+# JAX names integers of one bit and floats of six, but has no arrays of them. MLIR 22 lacks E5M3.
+_LEFT_OUT = "u?int1$|float6_|float8_e5m3|bcomplex"
+DTYPES = [d for d in dtypes._jax_types if d.kind != "c" and not re.match(_LEFT_OUT, d.name)]
 CASES = defaultdict(list)
 
 
@@ -137,6 +138,18 @@ for name in "igamma", "igammac", "igamma_grad_a", "zeta":
     add(name, lambda x, y, name=name: getattr(lax, name)(x, y), positive(2))
 add("polygamma", lambda n, x: lax.polygamma(lax.floor(n), x), positive(2))
 add("regularized_incomplete_beta", lambda a, b, x: lax.betainc(a, b, x / (x + x + x)), positive(3))
+# Only newer versions of JAX have these.
+NEWER = {
+    **dict.fromkeys("acospi asinpi atanpi cospi exp2m1 log2 log2p1 sinpi tanpi".split(), 1),
+    **{"one_minus_square": 1, "atan2pi": 2, "fma": 3, "fmuladd": 3},
+}
+for name, count in NEWER.items():
+    if hasattr(lax, name):
+        add(
+            name,
+            lambda *x, name=name: getattr(lax, name)(*(each / 5 for each in x)),
+            positive(count),
+        )
 add("not", lambda x: lax.bitwise_not(x), grid(1))
 add("round", lambda x: [lax.round(x, method) for method in lax.RoundingMethod], grid(1))
 add("integer_pow", lambda x: [lax.integer_pow(x, power) for power in (0, 1, 2, 3)], grid(1))

@@ -3,11 +3,12 @@
 """What is expected of the `lax` primitives, where that is not XLA's bits."""
 
 import jax.numpy as jnp
-from lax_cases import FUNCTIONS, count_bits
+from lax_cases import FUNCTIONS, NEWER, count_bits
 
 # XLA's results are not correctly rounded.
 APPROXIMATE = {
     *FUNCTIONS,
+    *NEWER,
     *"atan2 cumlogsumexp igamma igamma_grad_a igammac integer_pow polygamma pow zeta".split(),
     "regularized_incomplete_beta",
 }
@@ -18,10 +19,11 @@ REFUSED = {
     *"tridiagonal tridiagonal_solve".split(),
 }
 
-# Collectives that need several devices, and two primitives that JAX keeps to itself.
+# Collectives that need several devices, and primitives that JAX keeps to itself or to other devices.
 UNTESTED = (
     r"(all_gather|all_to_all|pbroadcast|ppermute|psum|reduce_scatter|unreduced|vary).*"
     r"|precv|preduced|psend|ragged_all_to_all|empty2|eval_jaxpr"
+    r"|pm.._scatter|pxor|reduced_vary_cast|dynamic_update_slice_async.*|dot_general_ext|polynomial"
 )
 
 # XLA builds these from constants that the type lacks, such as zero and infinity.
@@ -36,6 +38,8 @@ _UNORDERED = {"cumprod", "cumsum", "reduce_sum", "reduce_window_sum"}
 
 
 def differs_in_xla(name, dtype):
+    if name in NEWER:
+        return dtype not in ("f4", "f8")
     if dtype == jnp.float8_e8m0fnu:
         return name in _WITHOUT_ZERO
     if dtype == jnp.float4_e2m1fn and name in _WITHOUT_INFINITY:

@@ -1,0 +1,116 @@
+"""The primitive by which JAX's programs call ours, in XLA's own buffers."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.extend.core import Effect, Primitive
+from jax.interpreters import ad, batching, mlir
+
+from .._arrays import allocate, prefer_huge_pages, to_jax, to_numpy
+from .._capi import Array, Error, default_floats
+from . import private
+
+
+class _Counts(Effect):  # type: ignore[misc]
+    """XLA neither removes nor merges a call that has this effect, and keeps their order."""
+
+    def __repr__(self) -> str:
+        return "EmulatedCall"
+
+
+private.make_ordered(_Counts)
+COUNTS = _Counts()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Callee:
+    name: str
+    run: Callable[[list[Array], list[Array]], None]
+    """It reads the first arrays and fills the second, on any thread, and must not call JAX."""
+    results: Sequence[jax.ShapeDtypeStruct]
+    counts: bool = True
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __call__(self, *operands: Any) -> list[Any]:
+        return _call.bind(*operands, callee=self, batch=())
+
+
+_call = Primitive("fmt_call")
+_call.multiple_results = True
+Batch = tuple[int, ...]
+"""The size of each `vmap` around a call. Results start with these, and operands with these or 1."""
+
+
+def wait() -> None:
+    """Returns once the calls that this thread has started have run."""
+    try:
+        jax.effects_barrier()
+    except jax.errors.JaxRuntimeError:
+        private.forget_failed_order()
+        raise
+
+
+@default_floats()
+def _run(callee: Callee, batch: Batch, operands: Sequence[Any], results: Sequence[Any]) -> None:
+    """Each element of a batch is a call of its own, with its own scales and counts."""
+    arguments, outputs = list(map(np.asarray, operands)), list(map(np.asarray, results))
+    for output in outputs:
+        prefer_huge_pages(output)
+    if not batch:
+        return callee.run(arguments, outputs)
+    arguments = [np.broadcast_to(each, batch + each.shape[len(batch) :]) for each in arguments]
+    for index in np.ndindex(batch):
+        callee.run([x[*index, ...] for x in arguments], [y[*index, ...] for y in outputs])
+
+
+@_call.def_impl
+def _run_eagerly(*operands: Any, callee: Callee, batch: Batch) -> list[Any]:
+    if callee.counts:
+        wait()
+    results = [allocate(batch + each.shape, each.dtype) for each in callee.results]
+    _run(callee, batch, list(map(to_numpy, operands)), results)
+    return to_jax(results)
+
+
+@_call.def_effectful_abstract_eval
+def _describe(*_: Any, callee: Callee, batch: Batch) -> tuple[list[Any], set[Effect]]:
+    results = [jax.core.ShapedArray(batch + each.shape, each.dtype) for each in callee.results]
+    return results, {COUNTS} if callee.counts else set()
+
+
+def _lower(context: Any, *operands: Any, callee: Callee, batch: Batch) -> Sequence[Any]:
+    if others := set(context.module_context.platforms) - {"cpu"}:
+        raise Error(
+            f"emulation runs on the CPU, but JAX compiles {callee.name} for {min(others)}; call "
+            "it under jax.default_device(jax.devices('cpu')[0])"
+        )
+    callback = functools.partial(_run, callee, batch)
+    return private.lower_to_callback(context, operands, callback, COUNTS if callee.counts else None)
+
+
+def _batch(
+    operands: Sequence[Any], axes: Sequence[int | None], *, callee: Callee, batch: Batch
+) -> tuple[list[Any], list[int]]:
+    pairs = list(zip(operands, axes, strict=True))
+    size = next(each.shape[axis] for each, axis in pairs if axis is not None)
+    moved = [jnp.expand_dims(x, 0) if at is None else jnp.moveaxis(x, at, 0) for x, at in pairs]
+    return _call.bind(*moved, callee=callee, batch=(size, *batch)), [0] * len(callee.results)
+
+
+def _refuse_derivative(*_: Any, callee: Callee, **__: Any) -> Any:
+    raise Error(
+        f"from outside, {callee.name} has only a first derivative in reverse mode; apply jvp or "
+        "a second grad first, as in fm.emulate(jax.hessian(f), ...)"
+    )
+
+
+mlir.register_lowering(_call, _lower)
+batching.primitive_batchers[_call] = _batch
+ad.primitive_jvps[_call] = _refuse_derivative
