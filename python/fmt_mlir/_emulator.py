@@ -169,7 +169,7 @@ class Emulator(abc.ABC):
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._history = History(engine.options.get("history"))
+        self._history: list[Report] = History(engine.options.get("history"))
         self._wait: Callable[[], None] | None = None
         """Returns once a framework has run the calls that it has only started."""
 
@@ -184,11 +184,14 @@ class Emulator(abc.ABC):
     def history(self, reports: list[Report]) -> None:
         if self._wait:
             self._wait()
-        if isinstance(reports, History):
-            self._history = reports
-        else:
-            self._history = History()
+        self._history = reports
+
+    def _get_own_history(self) -> History:
+        """A user may have put a plain list in its place."""
+        if not isinstance(self._history, History):
+            reports, self._history = self._history, History()
             self._history += reports
+        return self._history
 
     @property
     def report(self) -> Report:

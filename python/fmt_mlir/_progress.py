@@ -22,9 +22,7 @@ class Activity:
     started: float = field(default_factory=time.monotonic)
 
 
-def _is_watched(stream: TextIO | None) -> bool:
-    if stream is None or stream.closed:
-        return False
+def _is_watched(stream: TextIO) -> bool:
     return type(stream).__module__.startswith("ipykernel.") or stream.isatty()
 
 
@@ -69,8 +67,10 @@ def showing(label: str) -> Iterator[Activity]:
     activity = Activity(label)
     try:
         _activities.append(activity)
-        if label and not _lines and _is_watched(sys.stderr):
-            _lines.append(_Line(sys.stderr))
+        # The stream may be closed or only a logger's, and no thread may be left to start.
+        with contextlib.suppress(AttributeError, ValueError, RuntimeError):
+            if label and not _lines and _is_watched(sys.stderr):
+                _lines.append(_Line(sys.stderr))
         yield activity
     finally:
         with contextlib.suppress(ValueError, IndexError):

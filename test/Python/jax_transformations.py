@@ -204,6 +204,8 @@ def test_what_cannot_work_is_named():
         fm.emulate(lambda x: emulated(x) + 1)(X[0])
     with pytest.raises(fm.Error, match="round cannot be a part"):
         fm.emulate(lambda x: fm.round(x, "f16"))(X[0])
+    with pytest.raises(fm.Error, match="needs float64; set jax_enable_x64"):
+        jax.jit(fm.emulate(jnp.sum, dtype="e10m5b511"))(X)
     with pytest.warns(fm.EmulationWarning, match="gradient of a float16 argument"):
         jax.grad(fm.emulate(jnp.sum, dtype="e6m9b31"))(X[4].astype("f2"))
 

@@ -44,3 +44,8 @@ def test_short_work_shows_nothing():
 def test_a_pipe_gets_nothing():
     done = subprocess.run([sys.executable, "-c", SWEEP, "0"], capture_output=True, check=True)
     assert done.stdout + done.stderr == b""
+
+
+def test_standard_error_may_be_anything_that_can_be_written():
+    logger = "import sys, types; sys.stderr = types.SimpleNamespace(write=print, flush=int)"
+    assert subprocess.check_output([sys.executable, "-c", logger + SWEEP, "0"]) == b""

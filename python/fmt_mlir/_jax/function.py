@@ -99,7 +99,7 @@ class Function:
 
         def prepare() -> Staged | None:
             self._warn_of_lost_proxy(key[1], types)
-            made.append(Staged(self._trace(call), self._engine, lambda: self._emulator._history))
+            made.append(Staged(self._trace(call), self._engine, self._emulator._get_own_history))
             # The tracers of a closure are others in the next call.
             return None if made[0].trace.closed_over else made[0]
 

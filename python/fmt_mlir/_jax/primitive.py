@@ -39,6 +39,9 @@ class Callee:
         return self.name
 
     def __call__(self, *operands: Any) -> list[Any]:
+        for dtype in {each.dtype for each in self.results}:
+            if jax.dtypes.canonicalize_dtype(dtype) != dtype:
+                raise Error(f"a result of {self.name} needs {dtype}; set jax_enable_x64")
         return _call.bind(*operands, callee=self, batch=())
 
 

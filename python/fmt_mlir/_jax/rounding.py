@@ -30,8 +30,6 @@ def _round(values: Any, seed: Any, format: Format, threads: int) -> Any:
         round_array(array, format, number, threads, results[0])
 
     shape = jax.ShapeDtypeStruct(values.shape, get_result_type(values.dtype, format))
-    if jax.dtypes.canonicalize_dtype(shape.dtype) != shape.dtype:
-        raise Error(f"the result needs {shape.dtype}; set jax_enable_x64")
     return Callee(f"round to {format.name}", run, [shape], counts=False)(values, seed)[0]
 
 
