@@ -34,7 +34,8 @@ def _list_products(jaxpr: Any, via: str) -> Iterator[tuple[Any, bool]]:
         if is_cast and step.invars[0].aval.dtype == via:
             widened.add(id(step.outvars[0]))
         elif step.primitive in _PRODUCTS and all(is_float(each.aval) for each in step.invars):
-            wide = [x for x in step.invars if x.aval.dtype.itemsize > 2 and id(x) not in widened]
+            types = [x.aval for x in step.invars if id(x) not in widened]
+            wide = [each for each in types if each.dtype.itemsize > 2 and not each.weak_type]
             yield step, len(wide) == 1
     for inner in subjaxprs(jaxpr):
         yield from _list_products(inner, via)
