@@ -1,6 +1,8 @@
 # RUN: %pytest %s
 """Under jit, grad, vmap and scan, an emulated function gives the bits and counts of direct calls."""
 
+import contextlib
+
 import fmt_mlir as fm
 import jax
 import jax.numpy as jnp
@@ -218,6 +220,9 @@ def test_a_failed_call_does_not_fail_later_ones(monkeypatch):
         patch.setattr(type(emulated.report), "_judge", lambda *_: 1 / 0)
         with pytest.raises(Exception, match="ZeroDivisionError"):
             jitted(x).block_until_ready()
+    # Where JAX ran the call on another thread, waiting for reports tells of the failure once more.
+    with contextlib.suppress(jax.errors.JaxRuntimeError):
+        assert len(emulated.history) == 1
     assert_same(jitted(x), expected)
     assert len(emulated.history) == 2
 

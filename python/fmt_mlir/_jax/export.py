@@ -44,7 +44,7 @@ def read(leaf: Any, abstract: Any) -> Array:
 def restore(value: Any, abstract: Any) -> Any:
     """Gives a result the type that JAX lowered to a plain one."""
     if is_key(abstract):
-        return jax.random.wrap_key_data(value, dtype=abstract.dtype)
+        return private.wrap_key(value, abstract.dtype)
     if abstract.dtype == jax.dtypes.float0:
         return np.zeros(abstract.shape, jax.dtypes.float0)
     return private.convert_element_type(value, weak_type=True) if abstract.weak_type else value

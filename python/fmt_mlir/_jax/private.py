@@ -15,7 +15,8 @@ _find = functools.partial(find_private, "JAX", jax.__version__, "0.10 to 0.12")
 trace_context = _find("jax._src.config:trace_context")
 is_top_level = _find("jax._src.core:trace_state_clean")
 fold_rules = _find("jax._src.interpreters.partial_eval:const_fold_rules")
-stage = _find("jax._src.lax.lax:stage")
+stage = getattr(_find("jax._src.lax.lax:"), "stage", jax.lax.copy_p.bind)
+"""Makes a tracer of a constant. In JAX 0.10.0 a copy does that, which lowers to nothing."""
 convert_element_type = _find("jax._src.lax.lax:_convert_element_type")
 CONVERTERS = (
     (_find("jax._src.lax.lax:"), "_convert_element_type"),
@@ -42,6 +43,11 @@ _HANDLER = "xla_buffer_python_cpu_callback"
 def get_closed_over(traced: Any) -> list[Any]:
     """The values that a trace takes before its arguments, because some of them are tracers."""
     return list(traced._consts)
+
+
+def wrap_key(data: Any, dtype: Any) -> Any:
+    """JAX 0.10.0 has no public way from a key's dtype to its generator."""
+    return jax.random.wrap_key_data(data, impl=dtype._impl)
 
 
 def lower_for_cpu(traced: Any, rules: Sequence[tuple[Any, Callable[..., Any]]]) -> Any:
