@@ -98,6 +98,8 @@ def describe_difference(name, ours, theirs, args):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize(("name", "number"), NUMBERED)
 def test_primitive(name, number):
+    if name in ("mulhi", "stack", "stage", "unstack") and jax.__version__ == "0.10.0":
+        pytest.skip("this JAX lacks the primitive")
     problems, cases = [], list(choose(name, number))
     assert cases or "FMT_DTYPES" in os.environ, "JAX takes this case in no dtype"
     for dtype, function, args, expected in cases:

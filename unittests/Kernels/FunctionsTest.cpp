@@ -127,7 +127,8 @@ static const Function kFunctions[] = {
     {"tan", {{-7, 7}, {1e9, 1e10}}, mpfr_tan},
     {"tanh", {{-1, 1}, {-21, 21}}, mpfr_tanh}};
 
-INSTANTIATE_TEST_SUITE_P(Each, ElementaryFunctions, testing::ValuesIn(kFunctions),
+INSTANTIATE_TEST_SUITE_P(Each, ElementaryFunctions,
+                         testing::ValuesIn(kFunctions),
                          testing::PrintToStringParamName());
 
 //===----------------------------------------------------------------------===//

@@ -103,8 +103,8 @@ static void yieldInPlace(scf::YieldOp yield) {
            yield->getOpOperands(),
            block->getArguments().take_back(yield.getNumOperands()))) {
     auto type = dyn_cast<RankedTensorType>(carried.getType());
-    if (type && type.hasStaticShape() && type.getNumElements() > 0 && operand.get().getType() == type &&
-        isFresh(operand.get(), block))
+    if (type && type.hasStaticShape() && type.getNumElements() > 0 &&
+        operand.get().getType() == type && isFresh(operand.get(), block))
       operand.set(tensor::createCanonicalRankReducingInsertSliceOp(
           builder, yield.getLoc(), operand.get(), carried));
   }
