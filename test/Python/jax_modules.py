@@ -163,7 +163,7 @@ def test_an_embedding_that_promotes_the_model_is_not_silent(nnx):
     rngs = nnx.Rngs(0)
     model = nnx.Sequential(nnx.Embed(8, 4, rngs=rngs), nnx.Linear(4, 4, rngs=rngs))
     with pytest.warns(fm.EmulationWarning, match=r"\.py:\d+:\d+: warning: 1 of 1 matrix products"):
-        fm.emulate(model, dtype="f16")(np.arange(3))
+        fm.emulate(lambda model, ids: model(ids), dtype="f16")(model, np.arange(3))
     fm.emulate(lambda x: x.astype("f4") @ x.T.astype("f4"), dtype="f16")(X)
 
 

@@ -47,10 +47,12 @@ def _note_promotions(jaxpr: Any, via: str) -> str | None:
     if 2 * len(promoted) <= len(products):
         return None
     place = source_info_util.summarize(promoted[0].source_info).rpartition(" (")[0]
+    # In a conda environment, JAX takes no installed package's line for the user's.
+    start, which = (f"{place}: ", ", from this one on,") if place else ("", "")
     return (
-        f"{place}{': ' * bool(place)}warning: {len(promoted)} of {len(products)} matrix products, "
-        "from this one on, meet a float32 value, so JAX promotes them and they run without "
-        "emulation; give layers such as an embedding the weights' dtype, or use format="
+        f"{start}warning: {len(promoted)} of {len(products)} matrix products{which} meet a float32 "
+        "value, so JAX promotes them and they run without emulation; give layers such as an "
+        "embedding the weights' dtype, or use format="
     )
 
 
