@@ -15,7 +15,7 @@ target_link_libraries(MLIRStatic INTERFACE ${mlir_archives} LLVMStatic)
 # be a third of the library, so their functions become one that does nothing.
 add_library(LLVMStatic INTERFACE)
 set(other_targets ${LLVM_TARGETS_TO_BUILD})
-list(REMOVE_ITEM other_targets ${LLVM_NATIVE_ARCH})
+list(REMOVE_ITEM other_targets ${LLVM_NATIVE_ARCH} NVPTX)
 foreach(target IN LISTS other_targets)
   list(FILTER llvm_archives EXCLUDE REGEX "/libLLVM${target}[A-Z][^/]*$")
   foreach(part Target TargetInfo TargetMC AsmPrinter AsmParser)

@@ -46,6 +46,16 @@ torch_python = os.environ.get("FMT_TORCH_PYTHON", source / ".deps/torch/bin/pyth
 if Path(torch_python).exists():
     config.available_features.add("torch")
 
+# The tests in GPU run on a stand-in for NVIDIA's driver. With `--param gpu`, so does each
+# model that any test gives to Inputs/compiled.py.
+if (build / "stand-in/libcuda.so.1").exists():
+    config.available_features.add("stand-in")
+    config.environment["LD_LIBRARY_PATH"] = os.pathsep.join(
+        filter(None, [str(build / "stand-in"), os.environ.get("LD_LIBRARY_PATH")])
+    )
+if "gpu" in lit_config.params:
+    config.environment["FMT_TEST_DEVICE"] = "cuda"
+
 # A program that is not built with the sanitizers needs their runtime to load our code.
 preload = "env"
 if config.sanitizer_runtime:

@@ -64,6 +64,20 @@ static bool fromJSON(const json::Value &value, WatchInfo &watch,
          mapper.map("to_nan", watch.sitesToNaN);
 }
 
+static json::Value toJSON(const DeviceCode &code) {
+  return json::Object{
+      {"ptx", code.ptx},
+      {"failures", json::Array(map_range(code.failures, toJSONText))},
+      {"gpu", code.gpu}};
+}
+
+static bool fromJSON(const json::Value &value, DeviceCode &code,
+                     json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  return mapper && mapper.map("ptx", code.ptx) &&
+         mapper.map("failures", code.failures) && mapper.map("gpu", code.gpu);
+}
+
 } // namespace mlir::fmt
 
 void CompiledProgram::serialize(raw_ostream &os) const {
@@ -87,6 +101,9 @@ void CompiledProgram::serialize(raw_ostream &os) const {
                                     {"cpu", code.cpu.name},
                                     {"features", code.cpu.features},
                                     {"objects", std::move(objectSizes)}};
+
+  if (device)
+    (*header.getAsObject())["device"] = *device;
 
   std::string body = formatv("{0}\n", header);
   for (const std::string &object : code.objects)
@@ -125,6 +142,7 @@ Expected<CompiledProgram> CompiledProgram::deserialize(StringRef blob) {
       !mapper.mapOptional("watch", watch) ||
       !mapper.mapOptional("watches", info.watches) ||
       !mapper.mapOptional("shifts_bias", info.shiftsBias) ||
+      !mapper.mapOptional("device", program.device) ||
       !mapper.map("cpu", program.code.cpu.name) ||
       !mapper.map("features", program.code.cpu.features) ||
       !mapper.map("objects", objectSizes))

@@ -1,4 +1,5 @@
 add_library(FmtCAPI SHARED
+  Devices.cpp
   Formats.cpp
   Policies.cpp
   Programs.cpp

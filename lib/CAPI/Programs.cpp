@@ -9,17 +9,12 @@ using namespace llvm;
 using namespace mlir::fmt;
 using namespace mlir::fmt::capi;
 
-struct FmtProgram {
-  Program program;
-  int biasShift = 0;
-};
-
 struct FmtRounder {
   Rounder rounder;
   bool givesCodes;
 };
 
-static RunOptions unwrap(const FmtRunOptions *options) {
+RunOptions capi::unwrap(const FmtRunOptions *options) {
   return {.seed = options->seed,
           .callNumber = options->callNumber,
           .threads = options->threads};
@@ -58,6 +53,10 @@ static Error readRequest(StringRef resolvedPolicy, Request &request) {
   if (!object)
     return Error::success();
   request.options.shiftBias = object->getBoolean("shift_bias").value_or(false);
+  if (Error error =
+          cuda::parseDevice(object->getString("device").value_or("cpu"))
+              .moveInto(request.options.gpu))
+    return error;
   if (std::optional<StringRef> pass = object->getString("pass"))
     if (Error error =
             parseKeyword<Direction>("pass", *pass).moveInto(request.pass))
@@ -130,8 +129,10 @@ bool fmtImport(const char *text, size_t size, const char *name,
   });
 }
 
-static json::Value describeProgram(const ProgramInfo &info) {
+static json::Value describeProgram(const ProgramInfo &info,
+                                   const Program &code) {
   return json::Object{
+      {"arena_bytes", code.getArenaBytes()},
       {"arguments", json::Array(map_range(info.signature.arguments, describe))},
       {"results", json::Array(map_range(info.signature.results, describe))},
       {"formats", info.formats},
@@ -150,7 +151,7 @@ bool fmtProgramLoad(const char *code, size_t size, FmtProgram **program,
     Expected<Program> loaded = Program::load(std::move(*compiled));
     if (!loaded)
       return loaded.takeError();
-    os << describeProgram(loaded->getInfo());
+    os << describeProgram(loaded->getInfo(), *loaded);
     *program = new FmtProgram{std::move(*loaded)};
     return Error::success();
   });
@@ -176,7 +177,7 @@ bool fmtProgramShiftBias(const FmtProgram *shared, const char *text,
     ProgramInfo info = lab::describeShifted(from, to.formats.front());
     info.warnings = to.warnings;
     info.diagnostics = to.diagnostics;
-    os << describeProgram(info);
+    os << describeProgram(info, shared->program);
     *program = new FmtProgram{shared->program, *shift};
     return Error::success();
   });
@@ -191,7 +192,7 @@ bool fmtProgramRun(const FmtProgram *program, const FmtTensor *arguments,
                               results, nullptr, answer);
 }
 
-static Expected<std::vector<Tensor>> borrowAll(ArrayRef<FmtTensor> given) {
+Expected<std::vector<Tensor>> capi::borrowAll(ArrayRef<FmtTensor> given) {
   std::vector<Tensor> tensors;
   for (const FmtTensor &each : given) {
     Expected<Tensor> tensor = borrow(each);
@@ -200,6 +201,17 @@ static Expected<std::vector<Tensor>> borrowAll(ArrayRef<FmtTensor> given) {
     tensors.push_back(std::move(*tensor));
   }
   return tensors;
+}
+
+void capi::writeOutcome(const RunResult &run, FmtBytes *origins,
+                        raw_ostream &os) {
+  if (run.counts)
+    writeCounts(os, *run.counts);
+  if (origins)
+    respond(origins, [&](raw_ostream &list) {
+      list << json::Value(run.origins);
+      return Error::success();
+    });
 }
 
 /// Gives the results of a run, and writes its counts to `os`.
@@ -213,13 +225,7 @@ runProgram(const FmtProgram &program, ArrayRef<FmtTensor> arguments,
   Expected<RunResult> run = program.program.run(*tensors, options);
   if (!run)
     return run.takeError();
-  if (run->counts)
-    writeCounts(os, *run->counts);
-  if (origins)
-    respond(origins, [&](raw_ostream &list) {
-      list << json::Value(run->origins);
-      return Error::success();
-    });
+  writeOutcome(*run, origins, os);
   return std::move(run->results);
 }
 

@@ -4,10 +4,15 @@
 #define FMT_MLIR_LIB_CAPI_SUPPORT_H
 
 #include "fmt-mlir/CAPI/CAPI.h"
-#include "fmt-mlir/Driver/Model.h"
+#include "fmt-mlir/Driver/Program.h"
 #include "fmt-mlir/Report/Report.h"
 #include "fmt-mlir/Tensor/Tensor.h"
 #include "llvm/Support/raw_ostream.h"
+
+struct FmtProgram {
+  mlir::fmt::Program program;
+  int biasShift = 0;
+};
 
 namespace mlir::fmt::capi {
 
@@ -27,6 +32,7 @@ std::string getMemberText(const llvm::json::Value &value, llvm::StringRef key);
 llvm::Expected<DType> readDType(llvm::StringRef name);
 /// A view of the caller's tensor.
 llvm::Expected<Tensor> borrow(const FmtTensor &tensor);
+llvm::Expected<std::vector<Tensor>> borrowAll(llvm::ArrayRef<FmtTensor> given);
 /// Gives `tensor` to the caller, who frees it with fmtTensorRelease.
 FmtTensor handOver(Tensor tensor);
 
@@ -41,6 +47,13 @@ llvm::Expected<Model> emulateText(llvm::StringRef text, llvm::StringRef name,
 
 /// What fmtFormatGrade answers with.
 llvm::json::Value describeGraded(const GradedFormat &graded);
+
+RunOptions unwrap(const FmtRunOptions *options);
+
+/// Writes a run's counts to `os`, and its origins to `origins` unless that is
+/// null.
+void writeOutcome(const RunResult &run, FmtBytes *origins,
+                  llvm::raw_ostream &os);
 
 /// Writes what CAPI.h calls a table of counts.
 void writeCounts(llvm::raw_ostream &os, llvm::ArrayRef<SiteCounts> sites);

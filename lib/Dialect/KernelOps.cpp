@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -205,12 +206,26 @@ static Type getCapturedType(Type type) {
                 : type;
 }
 
+bool KernelFuncOp::canHoldInPlace(Operation *op) {
+  if (llvm::any_of(op->getResultTypes(), llvm::IsaPred<ShapedType>))
+    return false;
+  if (isa<memref::StoreOp, memref::AtomicRMWOp, scf::ConditionOp,
+          scf::IndexSwitchOp>(op) ||
+      isa_and_present<index::IndexDialect>(op->getDialect()))
+    return true;
+  if (isa<scf::WhileOp>(op))
+    return llvm::none_of(op->getOperandTypes(), llvm::IsaPred<ShapedType>);
+  return KernelOp::canHold(op) && !isa<tensor::ExtractOp>(op);
+}
+
 LogicalResult KernelFuncOp::verifyRegions() {
   if (llvm::any_of(getDomain(), [](int64_t size) {
         return size <= 0 && ShapedType::isStatic(size);
       }))
     return emitOpError("expected a domain with at least one point");
   auto canHold = [&](Operation *op) {
+    if (getInPlace())
+      return canHoldInPlace(op);
     return isa<memref::StoreOp>(op)
                ? op->getParentOp() == *this
                : KernelOp::canHold(op) && !isa<tensor::ExtractOp>(op);
@@ -222,7 +237,7 @@ LogicalResult KernelFuncOp::verifyRegions() {
         !(isa<MemRefType>(type) ? getElementTypeOrSelf(type) : type)
              .isIntOrIndexOrFloat())
       return emitOpError("can take scalars and flat buffers, but not ") << type;
-  if (getBody()->getOps<memref::StoreOp>().empty())
+  if (!getInPlace() && getBody()->getOps<memref::StoreOp>().empty())
     return emitOpError("expected a body that stores a result");
   auto visit = [&](Operation *op) -> WalkResult {
     std::optional<uint64_t> site = getSiteOf(op);

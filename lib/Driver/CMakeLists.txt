@@ -1,4 +1,6 @@
 add_fmt_library(FmtDriver
+  DeviceRun.cpp
+  DeviceTensors.cpp
   DiagnosticCollector.cpp
   EntrySignature.cpp
   Model.cpp
@@ -7,4 +9,4 @@ add_fmt_library(FmtDriver
   Rounder.cpp
   Widen.cpp
 
-  LINK FmtArtifact FmtInit FmtPolicy)
+  LINK FmtArtifact FmtCuda FmtInit FmtPolicy)

@@ -10,11 +10,13 @@
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "fmt-mlir/Import/Passes.h"
 #include "fmt-mlir/Init/Init.h"
+#include "fmt-mlir/Jit/Ptx.h"
 #include "fmt-mlir/Runtime/FloatEnvironment.h"
 #include "fmt-mlir/Runtime/Interrupt.h"
 #include "fmt-mlir/Support/ModelText.h"
 #include "fmt-mlir/Transforms/Passes.h"
 #include "fmt-mlir/Transforms/Sites.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
@@ -253,7 +255,22 @@ Error Model::explain(raw_ostream &os, const Policy &policy) const {
   return Error::success();
 }
 
+static std::vector<std::string> readFailures(ModuleOp lowered) {
+  auto messages = mark::Failures::get(lowered).getAsValueRange<StringAttr>();
+  return {messages.begin(), messages.end()};
+}
+
+/// Translates the `gpu.module`, and leaves the host's code.
+static std::unique_ptr<llvm::Module> takeKernels(ModuleOp lowered,
+                                                 llvm::LLVMContext &context) {
+  OwningOpRef kernels = *lowered.getOps<gpu::GPUModuleOp>().begin();
+  return translateModuleToLLVMIR(*kernels, context);
+}
+
 Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
+  if (options.gpu && !options.symbol.empty())
+    return llvm::createStringError(
+        "code for a GPU cannot be linked ahead of time");
   DefaultFloatEnvironment environment;
   Expected<Cpu> cpu = Cpu::get(options.cpu);
   if (!cpu)
@@ -263,15 +280,16 @@ Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
   CompiledProgram program;
   llvm::LLVMContext llvmContext;
   llvmContext.setDiscardValueNames(true);
-  std::unique_ptr<llvm::Module> llvmModule;
+  std::unique_ptr<llvm::Module> llvmModule, kernels;
   {
     Expected<Model> lowered = runPasses([&](OpPassManager &passes) {
       if (watch != Watch::None)
         passes.addPass(createWatchPass({.origins = watch == Watch::Origins}));
-      buildToCpuPipeline(passes, {.cpu = options.cpu,
-                                  .counters = options.counters,
-                                  .histogram = options.histogram,
-                                  .shiftBias = options.shiftBias});
+      (options.gpu ? buildToGpuPipeline : buildToCpuPipeline)(
+          passes, {.cpu = options.cpu,
+                   .counters = options.counters,
+                   .histogram = options.histogram,
+                   .shiftBias = options.shiftBias});
     });
     if (!lowered)
       return lowered.takeError();
@@ -281,10 +299,21 @@ Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
     if (watch != Watch::None)
       program.info.watches = readWatches(*lowered->module->op);
     DiagnosticCollector diagnostics = module->collect(program.info);
+    if (options.gpu) {
+      program.device = {.ptx = {},
+                        .failures = readFailures(*lowered->module->op),
+                        .gpu = *options.gpu};
+      kernels = takeKernels(*lowered->module->op, llvmContext);
+      if (!kernels)
+        return diagnostics.takeError();
+    }
     llvmModule = translateModuleToLLVMIR(*lowered->module->op, llvmContext);
     if (!llvmModule)
       return diagnostics.takeError();
   }
+  if (kernels)
+    if (Error error = compileToPtx(*kernels).moveInto(program.device->ptx))
+      return error;
   Expected<ObjectCode> code =
       options.symbol.empty()
           ? compileToObjects(*llvmModule, *cpu, options.threads)

@@ -1,6 +1,7 @@
 //===- Program.cpp - A model that is ready to run -------------------------===//
 
 #include "fmt-mlir/Driver/Program.h"
+#include "DeviceTensors.h"
 #include "Origins.h"
 #include "fmt-mlir/Jit/Jit.h"
 #include "fmt-mlir/Report/Table.h"
@@ -20,6 +21,9 @@ Expected<Program> Program::compile(const Model &model,
     return cpu.takeError();
   if (Error error = cpu->checkRunsHere())
     return error;
+  if (options.gpu)
+    if (Error error = cuda::Stream::get(*options.gpu).takeError())
+      return error;
   Expected<CompiledProgram> compiled = model.compile(options);
   if (!compiled)
     return compiled.takeError();
@@ -47,12 +51,49 @@ static Error checkMemory(const FmtModel &model, const Signature &signature) {
 
 Expected<Program> Program::load(CompiledProgram compiled) {
   Program program;
-  if (Error error = linkModel(compiled.code).moveInto(program.model))
+  std::optional<DeviceCode> &device = compiled.device;
+  if (Error error = linkModel(compiled.code, device ? cuda::getDeviceSymbols()
+                                                    : getRuntimeSymbols())
+                        .moveInto(program.model))
     return error;
-  if (Error error = checkMemory(*program.model, compiled.info.signature))
+  if (device) {
+    program.executable = std::make_shared<cuda::Executable>(
+        program.model, std::move(device->ptx), std::move(device->failures));
+    program.gpu = device->gpu;
+  } else if (Error error =
+                 checkMemory(*program.model, compiled.info.signature)) {
     return error;
+  }
   program.info = std::make_shared<ProgramInfo>(std::move(compiled.info));
   return program;
+}
+
+static Expected<Tensor> findMemory(DType dtype, ArrayRef<int64_t> shape,
+                                   const Tensor *given) {
+  if (given && (given->getDType() != dtype || given->getShape() != shape))
+    return createStringError("it is " + spellType(dtype, shape) +
+                             ", but its destination is " + given->spellType());
+  // Nothing is written to an empty one, which may have no address.
+  if (!given || given->getNumElements() == 0)
+    return Tensor::allocate(dtype, shape);
+  if (!given->getBytes().data() ||
+      !isAddrAligned(Align(getInfo(dtype).bytes), given->getBytes().data()))
+    return createStringError("its destination is not aligned");
+  return *given;
+}
+
+/// The tensor on the host that result `index` goes into.
+static Expected<Tensor> findResultMemory(ArrayRef<Port> ports,
+                                         ArrayRef<Tensor> destinations,
+                                         size_t index,
+                                         ArrayRef<int64_t> shape) {
+  Expected<Tensor> tensor =
+      findMemory(ports[index].dtype, shape,
+                 destinations.empty() ? nullptr : &destinations[index]);
+  if (tensor)
+    return tensor;
+  return createStringError("result '" + ports[index].name +
+                           "': " + toString(tensor.takeError()));
 }
 
 namespace {
@@ -61,30 +102,13 @@ struct ResultAllocator {
   static void *allocate(void *user, int64_t index, const int64_t *shape,
                         int64_t rank, int64_t /*bytes*/) {
     auto &self = *static_cast<ResultAllocator *>(user);
-    Expected<Tensor> tensor = self.find(index, ArrayRef(shape, rank));
+    Expected<Tensor> tensor = findResultMemory(self.ports, self.destinations,
+                                               index, ArrayRef(shape, rank));
     if (tensor)
       return const_cast<char *>(
           self.tensors[index].emplace(*tensor).getBytes().data());
-    self.error = "result '" + self.ports[index].name +
-                 "': " + toString(tensor.takeError());
+    self.error = toString(tensor.takeError());
     return nullptr;
-  }
-
-  Expected<Tensor> find(size_t index, ArrayRef<int64_t> shape) const {
-    DType dtype = ports[index].dtype;
-    if (destinations.empty())
-      return Tensor::allocate(dtype, shape);
-    const Tensor &given = destinations[index];
-    if (given.getDType() != dtype || given.getShape() != shape)
-      return createStringError("it is " + spellType(dtype, shape) +
-                               ", but its destination is " + given.spellType());
-    // Nothing is written to an empty one, which may have no address.
-    if (given.getNumElements() == 0)
-      return Tensor::allocate(dtype, shape);
-    if (!given.getBytes().data() ||
-        !isAddrAligned(Align(getInfo(dtype).bytes), given.getBytes().data()))
-      return createStringError("its destination is not aligned");
-    return given;
   }
 
   ArrayRef<Port> ports;
@@ -110,14 +134,69 @@ static std::vector<SiteCounts> splitBySite(size_t numSites,
   return sites;
 }
 
+void Program::readCounts(ArrayRef<uint64_t> counters,
+                         ArrayRef<uint64_t> histograms,
+                         RunResult &result) const {
+  size_t numRows = info->sites.size() + info->watches.size();
+  if (counters.size() < numRows * FMT_COUNTERS_PER_SITE)
+    return;
+  std::vector<SiteCounts> rows = splitBySite(numRows, counters, histograms);
+  result.origins = readOrigins(*info, rows);
+  rows.resize(info->sites.size());
+  result.counts = std::move(rows);
+}
+
+Error Program::checkNumArguments(size_t count) const {
+  size_t expected = getSignature().arguments.size();
+  if (count == expected)
+    return Error::success();
+  return createStringError("the model takes " +
+                           spellCount(expected, "argument") + ", but got " +
+                           spellCount(count));
+}
+
+Expected<RunResult> Program::runOnDevice(ArrayRef<Tensor> arguments,
+                                         const RunOptions &options) const {
+  Expected<cuda::Stream> stream = cuda::Stream::get(gpu);
+  if (!stream)
+    return stream.takeError();
+  std::vector<Tensor> copies;
+  for (const Tensor &argument : arguments) {
+    Expected<Tensor> copy = upload(argument, *stream);
+    if (!copy)
+      return copy.takeError();
+    copies.push_back(std::move(*copy));
+  }
+  Expected<StartedRun> started = start(copies, options, {*stream});
+  if (!started)
+    return started.takeError();
+  Expected<RunResult> result = finish(started->run);
+  if (!result)
+    return result;
+  for (auto [index, made] : enumerate(started->results)) {
+    Expected<Tensor> tensor =
+        findResultMemory(getSignature().results, options.destinations, index,
+                         made.tensor.getShape());
+    if (!tensor)
+      return tensor.takeError();
+    StringRef bytes = made.tensor.getBytes();
+    if (Error error =
+            stream->download(const_cast<char *>(tensor->getBytes().data()),
+                             bytes.begin(), bytes.size()))
+      return error;
+    result->results.push_back({made.name, std::move(*tensor)});
+  }
+  return result;
+}
+
 Expected<RunResult> Program::run(ArrayRef<Tensor> arguments,
                                  const RunOptions &options) const {
   const Signature &signature = getSignature();
-  if (arguments.size() != signature.arguments.size())
-    return createStringError(
-        "the model takes " +
-        spellCount(signature.arguments.size(), "argument") + ", but got " +
-        spellCount(arguments.size()));
+  assert((options.destinations.empty() ||
+          options.destinations.size() == signature.results.size()) &&
+         "each result needs a destination");
+  if (Error error = checkNumArguments(arguments.size()))
+    return error;
   std::vector<Tensor> bound;
   for (auto [port, data] : zip_equal(signature.arguments, arguments)) {
     Expected<Tensor> tensor = bindArgument(port, data, {}, "the call");
@@ -125,15 +204,15 @@ Expected<RunResult> Program::run(ArrayRef<Tensor> arguments,
       return tensor.takeError();
     bound.push_back(std::move(*tensor));
   }
+  if (executable)
+    return runOnDevice(bound, options);
+
   std::vector<FmtArgument> descriptors;
   descriptors.reserve(bound.size());
   for (const Tensor &tensor : bound)
     descriptors.push_back(
         {tensor.getBytes().begin(), tensor.getShape().data()});
 
-  assert((options.destinations.empty() ||
-          options.destinations.size() == signature.results.size()) &&
-         "each result needs a destination");
   ResultAllocator allocator{signature.results, options.destinations, {}, {}};
   allocator.tensors.resize(signature.results.size());
   std::vector<uint64_t> counters(model->numCounters);
@@ -160,12 +239,6 @@ Expected<RunResult> Program::run(ArrayRef<Tensor> arguments,
   result.seconds = elapsed.count();
   for (auto [port, tensor] : zip_equal(signature.results, allocator.tensors))
     result.results.push_back({port.name, std::move(tensor.value())});
-  size_t numRows = info->sites.size() + info->watches.size();
-  if (counters.size() >= numRows * FMT_COUNTERS_PER_SITE) {
-    std::vector<SiteCounts> rows = splitBySite(numRows, counters, histograms);
-    result.origins = readOrigins(*info, rows);
-    rows.resize(info->sites.size());
-    result.counts = std::move(rows);
-  }
+  readCounts(counters, histograms, result);
   return result;
 }

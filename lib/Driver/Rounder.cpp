@@ -57,7 +57,7 @@ Expected<Rounder> Rounder::compile(const Format &format, DType input,
       format, input, options,
       [&](ImplicitLocOpBuilder &builder, Value values, FormatAttr attr) {
         Type carrier = attr.getCarrierType();
-        if (input != DType::F32)
+        if (input != DType::F32 && !options.givesCarrier)
           carrier = builder.getF64Type();
         Value rounded = QuantizeOp::create(builder, values, attr);
         SmallVector<Value> results = {

@@ -12,6 +12,13 @@ Error mlir::fmt::checkGivenOnce(const cl::Option &option) {
                            " was given more than once, but takes one value");
 }
 
+bool DeviceParser::parse(cl::Option &option, StringRef, StringRef text,
+                         std::string &name) {
+  name = text;
+  Error error = cuda::parseDevice(text).takeError();
+  return error && option.error(toString(std::move(error)));
+}
+
 ModelFlags::ModelFlags(cl::OptionCategory &category,
                        ArrayRef<cl::SubCommand *> commands,
                        ArrayRef<cl::SubCommand *> kernelCommands)
@@ -53,7 +60,11 @@ ModelFlags::ModelFlags(cl::OptionCategory &category,
               Placement{category, kernelCommands},
               cl::desc("The most threads to use (default: one for each core)")),
       seed("seed", cl::value_desc("n"), Placement{category, kernelCommands},
-           cl::desc("The seed of stochastic rounding (default: 0)")) {}
+           cl::desc("The seed of stochastic rounding (default: 0)")),
+      device("device", cl::value_desc("cpu|cuda|cuda:n"), cl::init("cpu"),
+             Placement{category, kernelCommands},
+             cl::desc("Run on the CPU (default), or on one of NVIDIA's GPUs")) {
+}
 
 Expected<Policy> ModelFlags::getPolicy(StringRef subject) const {
   if (Error error = joinErrors(checkGivenOnce(format), checkGivenOnce(policy)))
@@ -103,7 +114,8 @@ CompileOptions ModelFlags::getCompileOptions() const {
   return {.cpu = cpu,
           .counters = !noCounters,
           .histogram = histogram,
-          .threads = threads};
+          .threads = threads,
+          .gpu = cantFail(cuda::parseDevice(device))};
 }
 
 RunOptions ModelFlags::getRunOptions() const {

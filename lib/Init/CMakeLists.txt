@@ -5,6 +5,7 @@ add_fmt_library(FmtInit
   FmtCodegen
   FmtConversion
   FmtDialect
+  FmtGpuCodegen
   FmtImport
   FmtTransforms
   )

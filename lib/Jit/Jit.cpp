@@ -1,7 +1,6 @@
 //===- Jit.cpp - From object files to a callable model --------------------===//
 
 #include "fmt-mlir/Jit/Jit.h"
-#include "fmt-mlir/Runtime/Symbols.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 
@@ -18,7 +17,8 @@ struct Linked {
 } // namespace
 
 Expected<std::shared_ptr<const FmtModel>>
-mlir::fmt::linkModel(const ObjectCode &code) {
+mlir::fmt::linkModel(const ObjectCode &code,
+                     std::span<const RuntimeSymbol> symbols) {
   if (Error error = code.cpu.checkRunsHere())
     return error;
   initializeNativeTarget();
@@ -37,7 +37,7 @@ mlir::fmt::linkModel(const ObjectCode &code) {
       });
 
   SymbolMap runtime;
-  for (const RuntimeSymbol &symbol : getRuntimeSymbols())
+  for (const RuntimeSymbol &symbol : symbols)
     runtime[jit.mangleAndIntern(symbol.name)] = ExecutorSymbolDef::fromPtr(
         symbol.address, JITSymbolFlags::Exported | JITSymbolFlags::Callable);
   JITDylib &library = jit.getMainJITDylib();

@@ -1,18 +1,14 @@
 //===- ObjectCode.cpp - From LLVM IR to object files ----------------------===//
 
 #include "fmt-mlir/Jit/ObjectCode.h"
+#include "Emit.h"
 #include "fmt-mlir/Runtime/Interrupt.h"
 #include "fmt-mlir/Runtime/Resources.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/DiagnosticPrinter.h"
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/OptBisect.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
@@ -124,55 +120,9 @@ static Expected<std::unique_ptr<TargetMachine>> createMachine(const Cpu &cpu) {
 // Compiling one part
 //===----------------------------------------------------------------------===//
 
-namespace {
-/// A pass manager cannot be stopped, but it can leave out what is optional.
-struct InterruptGate : OptPassGate {
-  bool isEnabled() const override { return true; }
-  bool shouldRunPass(StringRef, StringRef) const override {
-    return !isInterrupted();
-  }
-};
-} // namespace
-
-static Error optimize(Module &module, TargetMachine &machine) {
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager components;
-  ModuleAnalysisManager modules;
-  PassInstrumentationCallbacks callbacks;
-  callbacks.registerShouldRunOptionalPassCallback(
-      [](StringRef, const Any &) { return !isInterrupted(); });
-  PassBuilder builder(&machine, {}, std::nullopt, &callbacks);
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-
-  ModulePassManager passes;
-  if (Error error = builder.parsePassPipeline(passes, kPipeline))
-    return error;
-  passes.run(module, modules);
-  return isInterrupted() ? createStringError(kInterrupted) : Error::success();
-}
-
 static Expected<std::string> compilePart(StringRef bitcode, const Cpu &cpu) {
-  // Without a handler, an error in the back end would end the process.
-  std::string errors;
-  InterruptGate gate;
   LLVMContext context;
-  context.setOptPassGate(gate);
   context.setDiscardValueNames(true);
-  context.setDiagnosticHandlerCallBack(
-      [](const DiagnosticInfo *info, void *errors) {
-        if (info->getSeverity() != DS_Error)
-          return;
-        raw_string_ostream os(*static_cast<std::string *>(errors));
-        DiagnosticPrinterRawOStream printer(os);
-        info->print(printer);
-      },
-      &errors);
-
   Expected<std::unique_ptr<Module>> module =
       parseBitcodeFile(MemoryBufferRef(bitcode, "model"), context);
   if (!module)
@@ -180,21 +130,9 @@ static Expected<std::string> compilePart(StringRef bitcode, const Cpu &cpu) {
   Expected<std::unique_ptr<TargetMachine>> machine = createMachine(cpu);
   if (!machine)
     return machine.takeError();
-  if (Error error = optimize(**module, **machine))
+  if (Error error = optimize(**module, **machine, kPipeline))
     return error;
-
-  SmallString<0> object;
-  raw_svector_ostream os(object);
-  legacy::PassManager passes;
-  if ((*machine)->addPassesToEmitFile(passes, os, nullptr,
-                                      CodeGenFileType::ObjectFile))
-    return createStringError("LLVM cannot write object files for this CPU");
-  passes.run(**module);
-  if (isInterrupted())
-    return createStringError(kInterrupted);
-  if (!errors.empty())
-    return createStringError("LLVM cannot compile the model: " + errors);
-  return std::string(object);
+  return emitFile(**module, **machine, CodeGenFileType::ObjectFile);
 }
 
 static Error setTarget(Module &module, const Cpu &cpu) {

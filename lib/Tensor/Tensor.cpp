@@ -47,9 +47,15 @@ Expected<Tensor> Tensor::allocate(DType dtype, ArrayRef<int64_t> shape) {
   if (!memory)
     return createStringError("not enough memory for the " + Twine(bytes) +
                              " bytes of a " + fmt::spellType(dtype, shape));
-  Tensor tensor = view(dtype, shape, memory);
-  tensor.storage.reset(static_cast<char *>(memory),
-                       [base](char *) { std::free(base); });
+  return adopt(dtype, shape, {static_cast<char *>(memory), [base](char *) {
+                                std::free(base);
+                              }});
+}
+
+Tensor Tensor::adopt(DType dtype, ArrayRef<int64_t> shape,
+                     std::shared_ptr<char> memory) {
+  Tensor tensor = view(dtype, shape, memory.get());
+  tensor.storage = std::move(memory);
   return tensor;
 }
 

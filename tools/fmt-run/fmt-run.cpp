@@ -56,6 +56,9 @@ struct Flags {
       "emit-object", cl::value_desc("file.o"), cl::cat(category),
       cl::desc("Write an object file and, beside it, a C header, without "
                "running")};
+  cl::opt<std::string> emitPtx{
+      "emit-ptx", cl::value_desc("file"), cl::cat(category),
+      cl::desc("Write the kernels of --device cuda, without running")};
   cl::opt<std::string> symbol{
       "symbol", cl::value_desc("name"), cl::cat(category),
       cl::desc("Start the names in those files with this (default: the object "
@@ -239,12 +242,21 @@ static Error writeReports(const Flags &flags, const Report &report) {
   return writeText(flags.html, [&](raw_ostream &os) { writeHtml(os, report); });
 }
 
-/// Refuses the flags that --emit-object would ignore, and the other way round.
+/// Refuses the flags that --emit-object and --emit-ptx would ignore, and the
+/// other way round.
 static Error checkEmitFlags(const Flags &flags) {
-  if (flags.emitObject.empty())
-    return flags.symbol.empty()
-               ? Error::success()
-               : createStringError("--symbol needs --emit-object");
+  bool isForGpu = flags.model.getCompileOptions().gpu.has_value();
+  if (flags.emitObject.empty() && !flags.symbol.empty())
+    return createStringError("--symbol needs --emit-object");
+  if (!flags.emitPtx.empty() && !isForGpu)
+    return createStringError("--emit-ptx needs --device cuda");
+  if (!flags.emitObject.empty() && isForGpu)
+    return createStringError("--emit-object writes code for the CPU; for "
+                             "--device cuda, use --emit-ptx");
+  const cl::opt<std::string> &emit =
+      isForGpu ? flags.emitPtx : flags.emitObject;
+  if (emit.empty())
+    return Error::success();
   std::reference_wrapper<const cl::Option> forRuns[] = {
       flags.model.inputs, flags.model.roundInputs,
       flags.model.seed,   flags.output,
@@ -252,14 +264,47 @@ static Error checkEmitFlags(const Flags &flags) {
       flags.compare,      flags.failOn,
       flags.repeat,       flags.top,
       flags.explain};
-  for (const cl::Option &option : forRuns)
+  // The command that ran a model can give its kernels by one more flag.
+  for (const cl::Option &option :
+       ArrayRef(forRuns).drop_front(isForGpu ? 3 : 0))
     if (option.getNumOccurrences())
-      return createStringError("--emit-object and --" + option.ArgStr +
+      return createStringError("--" + emit.ArgStr + " and --" + option.ArgStr +
                                " exclude each other");
-  if (sys::path::extension(flags.emitObject) != ".o")
+  if (!isForGpu && sys::path::extension(flags.emitObject) != ".o")
     return createStringError("--emit-object " + flags.emitObject +
                              ": expected a name that ends in .o");
   return Error::success();
+}
+
+/// Compiles without running, and prints the warnings.
+static Expected<CompiledProgram> compileOnly(const Flags &flags,
+                                             const Policy &policy,
+                                             const CompileOptions &options) {
+  Progress progress;
+  progress.show("Compiling");
+  Expected<Model> written = Model::readFile(flags.path, flags.model.entry);
+  if (!written)
+    return written.takeError();
+  Expected<Model> model = written->emulate(policy);
+  if (!model)
+    return model.takeError();
+  Expected<CompiledProgram> program = model->compile(options);
+  if (!program)
+    return program;
+  progress.show("");
+  for (const std::string &warning : program->info.warnings)
+    errs() << warning << "\n";
+  return program;
+}
+
+static Error emitPtx(const Flags &flags, const Policy &policy) {
+  CompileOptions options = flags.model.getCompileOptions();
+  options.watch = Watch::Alarm;
+  Expected<CompiledProgram> program = compileOnly(flags, policy, options);
+  if (!program)
+    return program.takeError();
+  return writeText(flags.emitPtx,
+                   [&](raw_ostream &os) { os << program->device->ptx; });
 }
 
 static Error emitObject(const Flags &flags, const Policy &policy) {
@@ -269,22 +314,11 @@ static Error emitObject(const Flags &flags, const Policy &policy) {
   sys::path::replace_extension(header, "h");
   if (Error error = joinErrors(checkCPrefix(prefix), checkIsGenerated(header)))
     return error;
-  Progress progress;
-  progress.show("Compiling");
-  Expected<Model> written = Model::readFile(flags.path, flags.model.entry);
-  if (!written)
-    return written.takeError();
-  Expected<Model> model = written->emulate(policy);
-  if (!model)
-    return model.takeError();
   CompileOptions options = flags.model.getCompileOptions();
   options.symbol = getModelSymbol(prefix);
-  Expected<CompiledProgram> program = model->compile(options);
+  Expected<CompiledProgram> program = compileOnly(flags, policy, options);
   if (!program)
     return program.takeError();
-  progress.show("");
-  for (const std::string &warning : program->info.warnings)
-    errs() << warning << "\n";
   // Grading runs kernels, and this machine may not run those for --cpu.
   Expected<Report> report = startReport(program->info);
   if (!report)
@@ -301,7 +335,7 @@ static Error emitObject(const Flags &flags, const Policy &policy) {
 
 static Expected<ExitStatus> run(const Flags &flags) {
   const std::string outputs[] = {flags.output, flags.report, flags.html,
-                                 flags.emitObject};
+                                 flags.emitObject, flags.emitPtx};
   reserveOutputs(outputs);
   Expected<Policy> policy = flags.model.getPolicy();
   if (!policy)
@@ -312,8 +346,9 @@ static Expected<ExitStatus> run(const Flags &flags) {
   read.push_back(flags.path);
   if (Error error = checkOutputs(outputs, read))
     return error;
-  if (!flags.emitObject.empty()) {
-    if (Error error = emitObject(flags, *policy))
+  if (!flags.emitObject.empty() || !flags.emitPtx.empty()) {
+    if (Error error =
+            (flags.emitPtx.empty() ? emitObject : emitPtx)(flags, *policy))
       return error;
     return kSuccess;
   }

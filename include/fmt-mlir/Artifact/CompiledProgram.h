@@ -31,10 +31,21 @@ struct ProgramInfo {
   bool shiftsBias = false;
 };
 
+/// The kernels of a program for a GPU.
+struct DeviceCode {
+  std::string ptx;
+  /// Those of the mark `fmt.failures`.
+  std::vector<std::string> failures;
+  /// The GPU for the calls whose tensors are on the host.
+  unsigned gpu = 0;
+};
+
 /// All that it takes to run a model and to report on it, without MLIR.
 struct CompiledProgram {
   ProgramInfo info;
   ObjectCode code;
+  /// With this, `code` only launches kernels.
+  std::optional<DeviceCode> device = {};
 
   void serialize(llvm::raw_ostream &os) const;
 

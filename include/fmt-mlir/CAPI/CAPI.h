@@ -134,7 +134,9 @@ bool fmtImport(const char *text, size_t size, const char *name,
 /// key `watch`, the code looks for infinities and NaNs: `alarm` costs little,
 /// and `origins` finds each place. If its key `shift_bias` is true, the code is
 /// for fmtProgramShiftBias. If its key `pass` is `forward` or `backward`, the
-/// code is that pass alone, as `fmt-split-gradient` gives it.
+/// code is that pass alone, as `fmt-split-gradient` gives it. If its key
+/// `device` is `cuda` or `cuda:N`, the code is for a GPU: fmtProgramRun copies
+/// its tensors to that one, and fmtProgramStart takes those that are on any.
 bool fmtCompile(const char *text, size_t size, const char *name,
                 const char *entry, const char *resolvedPolicy,
                 const FmtCompileOptions *options, FmtBytes *answer);
@@ -146,7 +148,8 @@ bool fmtExplain(const char *text, size_t size, const char *name,
 
 /// Links what fmtCompile gave. Answers with JSON: `arguments` and `results`,
 /// each with a `name`, `dtype` and `shape`, and `formats` (as documents),
-/// `sites`, and the compiler's `warnings`, as text and as `diagnostics`.
+/// `sites`, and the compiler's `warnings`, as text and as `diagnostics`. Each
+/// call needs `arena_bytes` for the values whose shapes are static.
 bool fmtProgramLoad(const char *code, size_t size, FmtProgram **program,
                     FmtBytes *answer);
 
@@ -197,6 +200,63 @@ bool fmtRounderRun(const FmtRounder *rounder, const FmtTensor *values,
 bool fmtRounderRunInto(const FmtRounder *rounder, const FmtTensor *values,
                        const FmtRunOptions *options, const FmtTensor *result,
                        FmtBytes *answer);
+
+//===----------------------------------------------------------------------===//
+// Tensors on a GPU
+//===----------------------------------------------------------------------===//
+
+typedef struct FmtStream {
+  /// CUDA's number of the GPU.
+  uint32_t device;
+  /// A CUstream of its primary context. Null is the default stream.
+  void *handle;
+} FmtStream;
+
+typedef struct FmtDeviceOptions {
+  FmtStream stream;
+  /// Gives memory on the GPU for result `index`, or for intermediate values if
+  /// that is -1. The caller may let the stream's later work have the latter
+  /// once fmtProgramStart has returned. If it has none of that, the library
+  /// looks for some itself. Without this function, the results are dropped.
+  void *(*allocate)(void *user, int64_t index, const int64_t *shape,
+                    int64_t rank, int64_t bytes);
+  void *user;
+} FmtDeviceOptions;
+
+typedef struct FmtStartedRun FmtStartedRun;
+
+/// Answers with the name of the GPU that `device` stands for, such as `cuda:0`,
+/// or fails with the reason why no program can run there.
+bool fmtDeviceDescribe(const char *device, FmtBytes *answer);
+
+/// Copies from the host in the stream's order, or to the host, which waits.
+bool fmtDeviceUpload(const FmtStream *stream, void *to, const void *from,
+                     size_t bytes, FmtBytes *answer);
+bool fmtDeviceDownload(const FmtStream *stream, void *to, const void *from,
+                       size_t bytes, FmtBytes *answer);
+
+/// Gives a program for a GPU that rounds a vector of `dtype` as fmtRounderRun
+/// does. With `givesCarrier`, its result is f32 wherever the format fits that.
+bool fmtRounderCreateOnDevice(const char *format, const char *dtype,
+                              bool givesCarrier, FmtProgram **program,
+                              FmtBytes *answer);
+
+/// Gives a call to a stream. The data of `arguments` are on its GPU. This waits
+/// only if a value decides a size, a slice or which ops run.
+bool fmtProgramStart(const FmtProgram *program, const FmtTensor *arguments,
+                     size_t numArguments, const FmtRunOptions *options,
+                     const FmtDeviceOptions *device, FmtStartedRun **run,
+                     FmtBytes *answer);
+
+bool fmtStartedRunIsDone(const FmtStartedRun *run);
+
+/// Waits, and then answers and fails as fmtProgramRunWatched does. `*seconds`
+/// is the call's time on the GPU.
+bool fmtStartedRunFinish(const FmtStartedRun *run, double *seconds,
+                         FmtBytes *origins, FmtBytes *answer);
+
+/// Does not wait, unless it is the last user of its program's code.
+void fmtStartedRunDestroy(FmtStartedRun *run);
 
 //===----------------------------------------------------------------------===//
 // Reports

@@ -5,6 +5,7 @@
 
 #include "fmt-mlir/Codegen/CPU/Passes.h"
 #include "fmt-mlir/Codegen/Common/Passes.h"
+#include "fmt-mlir/Codegen/GPU/Passes.h"
 #include "fmt-mlir/Numerics/Passes.h"
 
 namespace mlir::fmt {
@@ -13,6 +14,7 @@ inline void registerCodegenPasses() {
   registerNumericsPasses();
   registerCommonCodegenPasses();
   registerCpuPasses();
+  registerGpuPasses();
 }
 
 } // namespace mlir::fmt

@@ -30,6 +30,7 @@ def Fmt_Dialect : Dialect {
     | `fmt.added_results` | module | What `fmt-lower` added after its results: `counts`, `cut_terms` |
     | `fmt.cpu` | module | What the passes of the CPU back end compile for |
     | `fmt.arena_bytes` | module | The size of the memory that `fmt.arena_buffer` divides |
+    | `fmt.failures` | module | The message of each assertion that a GPU checks. A kernel reports its position, from 1 |
     | `fmt.unsigned` | argument or result | The signless integers were unsigned |
     | `fmt.name` | argument or result | What reports call a result |
     | `fmt.alias` | argument or result | Another name by which a rule matches a result |
@@ -49,6 +50,7 @@ def Fmt_Dialect : Dialect {
     | `fmt.accumulator` | op | The settings of a sum whose accumulator is more than a format |
     | `fmt.narrow` | op | This function's f64 result is then rounded to at most 24 bits |
     | `fmt.in_bounds` | op | The indices of this `tensor.extract`, or the value that this op casts to an integer, need no check |
+    | `fmt.any_nan` | op | The program does the same whichever NaN this op takes the bits of |
     | `fmt.bits` | argument or result | While emulating: a proxy's codes are passed, and not its values |
     | `fmt.promise` | op | While emulating: the format that the op's results will have, for the loops and calls that lead back to them |
     | `fmt.target` | op | While emulating: the format that this scalar op and its clones will round to |
@@ -56,7 +58,7 @@ def Fmt_Dialect : Dialect {
     | `fmt.codes` | op | While emulating: the format whose codes this bitcast reads |
     | `fmt.once` | `tensor.extract` | This read takes each element exactly once in its whole kernel, so a rounding can move here and still count right |
     | `fmt.in_tile` | op | An index's quotient or remainder by the width of a tile. Within a tile the first is constant, and the second is a lane of a padded panel |
-    | `fmt.schedule` | op | How this function of the LLVM dialect is tiled, for the reader |
+    | `fmt.schedule` | op | How this compiled kernel is tiled, for the reader |
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
   // Marks.h gives access to these, and Marks.cpp verifies them.
@@ -70,6 +72,7 @@ def Fmt_Dialect : Dialect {
     "::mlir::ArrayAttr":$added_results,
     "::mlir::fmt::CpuTargetAttr":$cpu,
     "::mlir::IntegerAttr":$arena_bytes,
+    "::mlir::ArrayAttr":$failures,
     "::mlir::UnitAttr":$unsigned,
     "::mlir::StringAttr":$name,
     "::mlir::StringAttr":$alias,
@@ -89,6 +92,7 @@ def Fmt_Dialect : Dialect {
     "::mlir::ArrayAttr":$accumulator,
     "::mlir::UnitAttr":$narrow,
     "::mlir::UnitAttr":$in_bounds,
+    "::mlir::UnitAttr":$any_nan,
     "::mlir::UnitAttr":$bits,
     "::mlir::fmt::FormatAttr":$promise,
     "::mlir::fmt::FormatAttr":$target,

@@ -100,6 +100,10 @@ def Fmt_KernelFuncOp : Fmt_BackEndOp<"kernel_func", [
     and flat buffers of a `fmt.launch`. It stores its own results. Its sites are
     numbered from 0, and each launch says which rows they are.
 
+    One that is `in_place` may hold any loop, and update its buffers anywhere.
+    Two of its points then touch one element only by atomic ops. A point ends at
+    a failed assertion. Only the GPU's passes take such a kernel.
+
     ```mlir
     fmt.kernel_func @copy domain [8] sites 0 {
     ^bb0(%i: index, %from: memref<?xf32>, %to: memref<?xf32>):
@@ -114,13 +118,15 @@ def Fmt_KernelFuncOp : Fmt_BackEndOp<"kernel_func", [
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, DenseI64ArrayAttr:$domain,
                        Fmt_Count:$num_sites,
-                       OptionalAttr<Fmt_LanesAttr>:$lanes);
+                       OptionalAttr<Fmt_LanesAttr>:$lanes, UnitAttr:$in_place);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = [{
     $sym_name `domain` custom<Domain>($domain) `sites` $num_sites
-    (`lanes` $lanes^)? attr-dict-with-keyword $region
+    (`lanes` $lanes^)? (`in_place` $in_place^)? attr-dict-with-keyword $region
   }];
   let extraClassDeclaration = [{
+    /// Whether the body of one that is `in_place` may hold `op`.
+    static bool canHoldInPlace(Operation *op);
     /// The arguments after the indices.
     Block::BlockArgListType getCaptures() {
       return getBody()->getArguments().drop_front(getDomain().size());
@@ -179,6 +185,25 @@ def Fmt_ArenaBufferOp : Fmt_BackEndOp<"arena_buffer", [Pure]> {
   let arguments = (ins Fmt_Count:$offset);
   let results = (outs StaticShapeMemRefOf<[Fmt_Scalar]>:$buffer);
   let assemblyFormat = "$offset attr-dict `:` type($buffer)";
+}
+
+def Fmt_ReadBackOp : Fmt_BackEndOp<"read_back", [TypesMatchWith<
+    "the value is the buffer's element", "buffer", "value",
+    "::llvm::cast<::mlir::MemRefType>($_self).getElementType()">]> {
+  let summary = "Waits for the GPU, and reads one value in its memory";
+  let description = [{
+    The host needs the values that decide a size, a slice or which kernels run.
+
+    ```mlir
+    func.func @main(%flag: memref<i1>) {
+      %value = fmt.read_back %flag : memref<i1>
+      return
+    }
+    ```
+  }];
+  let arguments = (ins Arg<MemRefRankOf<[Fmt_Scalar], [0]>, "", [MemRead]>:$buffer);
+  let results = (outs Fmt_Scalar:$value);
+  let assemblyFormat = "$buffer attr-dict `:` type($buffer)";
 }
 
 def Fmt_MarkHeapOp : Fmt_BackEndOp<"mark_heap"> {

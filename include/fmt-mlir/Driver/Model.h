@@ -27,6 +27,8 @@ struct CompileOptions {
   /// What a run tells of infinities and NaNs. It needs counters, and a model
   /// from Model::emulate.
   Watch watch = Watch::None;
+  /// If set, the code is for NVIDIA's GPUs. Tensors on the host go to this one.
+  std::optional<unsigned> gpu = {};
 };
 
 /// An imported model. It never changes, so one can be emulated in many ways.

@@ -10,10 +10,9 @@
 #ifndef FMT_MLIR_DRIVER_PROGRAM_H
 #define FMT_MLIR_DRIVER_PROGRAM_H
 
+#include "fmt-mlir/Cuda/Executable.h"
 #include "fmt-mlir/Driver/Model.h"
 #include "fmt-mlir/Report/Report.h"
-
-struct FmtModel;
 
 namespace mlir::fmt {
 
@@ -39,6 +38,24 @@ struct RunResult {
   std::optional<std::vector<NonFiniteOrigin>> origins;
 };
 
+/// Where a call on a GPU runs, and gets its memory.
+struct DeviceOptions {
+  cuda::Stream stream;
+  /// Gives the memory of a result, or null if there is none. Without this
+  /// function, the results have memory of their own.
+  llvm::function_ref<void *(size_t index, llvm::ArrayRef<int64_t> shape,
+                            int64_t bytes)>
+      allocateResult = {};
+  cuda::ScratchAllocator allocateScratch = {};
+};
+
+/// A call that a GPU may still be running.
+struct StartedRun {
+  /// On the GPU, for the stream's later work.
+  std::vector<NamedTensor> results;
+  cuda::Run run;
+};
+
 /// Copies share their machine code.
 class Program {
 public:
@@ -52,13 +69,36 @@ public:
   const Signature &getSignature() const { return info->signature; }
 
   /// Takes one tensor for each argument, and converts those of another type
-  /// where that is exact. Several threads may call this at once.
+  /// where that is exact. Several threads may call this at once. A program for
+  /// a GPU copies the tensors there and back, which `seconds` leaves out.
   llvm::Expected<RunResult> run(llvm::ArrayRef<Tensor> arguments,
                                 const RunOptions &options = {}) const;
 
+  /// The bytes that each call needs for the values whose shapes are static.
+  int64_t getArenaBytes() const { return model->arenaBytes; }
+
+  /// Gives a call to a stream, of a program for a GPU. The arguments are views
+  /// of that GPU's memory. One of another type is converted if its argument's
+  /// type holds all values of that.
+  llvm::Expected<StartedRun> start(llvm::ArrayRef<Tensor> arguments,
+                                   const RunOptions &options,
+                                   const DeviceOptions &device) const;
+
+  /// Waits for a call that `start` gave. The outcome has no `results`.
+  llvm::Expected<RunResult> finish(const cuda::Run &run) const;
+
 private:
+  llvm::Error checkNumArguments(size_t count) const;
+  llvm::Expected<RunResult> runOnDevice(llvm::ArrayRef<Tensor> arguments,
+                                        const RunOptions &options) const;
+  void readCounts(llvm::ArrayRef<uint64_t> counters,
+                  llvm::ArrayRef<uint64_t> histograms, RunResult &result) const;
+
   std::shared_ptr<const ProgramInfo> info;
   std::shared_ptr<const FmtModel> model;
+  /// Null for a program of the CPU.
+  std::shared_ptr<cuda::Executable> executable;
+  unsigned gpu = 0;
 };
 
 } // namespace mlir::fmt

@@ -10,6 +10,8 @@ namespace mlir::fmt {
 struct RounderOptions : CompileOptions {
   /// Also gives the code of each result.
   bool codes = false;
+  /// Gives f32 for any input, if the format fits that.
+  bool givesCarrier = false;
 };
 
 /// The tensors have the shape of the input.
@@ -33,6 +35,9 @@ public:
   /// threads may call this at once. A destination is a vector.
   llvm::Expected<RoundedValues> round(const Tensor &values,
                                       const RunOptions &options = {}) const;
+
+  /// It takes a vector, and gives the values and then the codes.
+  const Program &getProgram() const { return program; }
 
 private:
   explicit Rounder(Program program) : program(std::move(program)) {}

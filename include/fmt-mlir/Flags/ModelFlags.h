@@ -20,6 +20,13 @@ struct Placement {
   llvm::ArrayRef<llvm::cl::SubCommand *> commands;
 };
 
+/// Takes only the names that cuda::parseDevice does.
+struct DeviceParser : llvm::cl::parser<std::string> {
+  using parser::parser;
+  bool parse(llvm::cl::Option &option, llvm::StringRef, llvm::StringRef text,
+             std::string &name);
+};
+
 /// Fails if `option` was repeated, where LLVM would keep only the last value.
 llvm::Error checkGivenOnce(const llvm::cl::Option &option);
 
@@ -27,7 +34,7 @@ llvm::Error checkGivenOnce(const llvm::cl::Option &option);
 /// describes them.
 struct ModelFlags {
   /// The flags belong to `commands`, or else to the tool itself. Those for the
-  /// CPU, the threads and the seed belong to `kernelCommands`.
+  /// device, the threads and the seed belong to `kernelCommands`.
   explicit ModelFlags(
       llvm::cl::OptionCategory &category,
       llvm::ArrayRef<llvm::cl::SubCommand *> commands = {},
@@ -60,6 +67,7 @@ struct ModelFlags {
   llvm::cl::opt<std::string> cpu;
   llvm::cl::opt<unsigned> threads;
   llvm::cl::opt<uint64_t> seed;
+  llvm::cl::opt<std::string, false, DeviceParser> device;
 };
 
 } // namespace mlir::fmt

@@ -32,6 +32,9 @@ Expr emitIsRare(FormatAttr format, Expr x);
 /// can only count as inexact.
 EmittedRounding emitOrdinaryRounding(FormatAttr format, Expr x, Expr random);
 
+/// The bin of a HistogramLayout that `x` falls in, as an i32.
+Expr emitHistogramBin(Expr x);
+
 /// Between a value of the format, in its carrier type, and its code. A NaN
 /// gets the format's usual code, or with `keepsNaN` its own sign and payload.
 Expr emitEncode(FormatAttr format, Expr value, IntegerType codeType,

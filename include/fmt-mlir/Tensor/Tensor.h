@@ -32,6 +32,10 @@ public:
   static llvm::Expected<Tensor> allocate(DType dtype,
                                          llvm::ArrayRef<int64_t> shape);
 
+  /// Shares the ownership of `memory`.
+  static Tensor adopt(DType dtype, llvm::ArrayRef<int64_t> shape,
+                      std::shared_ptr<char> memory);
+
   /// Borrows `data`, which must outlive the tensor and its copies.
   static Tensor view(DType dtype, llvm::ArrayRef<int64_t> shape,
                      const void *data);

@@ -1,8 +1,8 @@
 //===- CallRuntime.cpp - Arguments and memory from the runtime ------------===//
 
-#include "Externals.h"
-#include "Target.h"
+#include "fmt-mlir/Codegen/CPU/Externals.h"
 #include "fmt-mlir/Codegen/CPU/Passes.h"
+#include "fmt-mlir/Codegen/CPU/Target.h"
 #include "fmt-mlir/Codegen/Common/Kernel.h"
 #include "fmt-mlir/Dialect/Dialects.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

@@ -99,16 +99,8 @@ void Counters::emptyBins(Value site) {
 }
 
 void Counters::sample(Value site, Expr input, Value active) {
-  using Layout = HistogramLayout;
-  FloatLayout layout(input.getElementType());
   Type i32 = builder.getI32Type();
-  Expr magnitude = input.toBits() & (layout.getSignBit() - 1);
-  Expr exponent = layout.getTrueExponent(magnitude).resize(i32) - layout.bias;
-  Expr bin =
-      (exponent.max(Layout::kMinExponent).min(Layout::kMaxExponent) +
-       (Layout::kFirstExponentBin - Layout::kMinExponent))
-          .unless(magnitude.eq(0), Layout::kZeroBin)
-          .unless(magnitude >= layout.getInfinity(), Layout::kNonFiniteBin);
+  Expr bin = emitHistogramBin(input);
   int64_t lanes = getNumLanes(input);
   if (active) {
     // Idle lanes go to the first bin, which gives them back here.

@@ -3,7 +3,7 @@
 #ifndef FMT_MLIR_LIB_CODEGEN_CPU_COUNTERS_H
 #define FMT_MLIR_LIB_CODEGEN_CPU_COUNTERS_H
 
-#include "Externals.h"
+#include "fmt-mlir/Codegen/CPU/Externals.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "llvm/ADT/MapVector.h"
 

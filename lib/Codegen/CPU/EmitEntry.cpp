@@ -2,8 +2,8 @@
 
 #include "Counters.h"
 #include "Polls.h"
-#include "Target.h"
 #include "fmt-mlir/Codegen/CPU/Passes.h"
+#include "fmt-mlir/Codegen/CPU/Target.h"
 #include "fmt-mlir/Codegen/Common/Kernel.h"
 #include "fmt-mlir/Dialect/Dialects.h"
 #include "fmt-mlir/Numerics/Expand.h"

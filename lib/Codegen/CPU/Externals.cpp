@@ -1,6 +1,6 @@
 //===- Externals.cpp - Pointers, strings and calls ------------------------===//
 
-#include "Externals.h"
+#include "fmt-mlir/Codegen/CPU/Externals.h"
 
 #include "fmt-mlir/Runtime/Symbols.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -68,21 +68,25 @@ Value Externals::emitThreadState(func::FuncOp entry) {
               entry.getArgument(0));
 }
 
-void Externals::emitFailure(ImplicitLocOpBuilder &builder, Value state,
-                            StringRef message) {
-  LLVM::GlobalOp &global = strings[message];
+Value Externals::emitString(ImplicitLocOpBuilder &builder, StringRef text) {
+  LLVM::GlobalOp &global = strings[text];
   if (!global) {
     auto declarations = OpBuilder::atBlockBegin(module.getBody());
-    std::string text = message.str() + '\0';
+    std::string bytes = text.str() + '\0';
     global = LLVM::GlobalOp::create(
         declarations, module.getLoc(),
-        LLVM::LLVMArrayType::get(builder.getI8Type(), text.size()),
+        LLVM::LLVMArrayType::get(builder.getI8Type(), bytes.size()),
         /*isConstant=*/true, LLVM::Linkage::Internal,
         "message" + std::to_string(strings.size()),
-        builder.getStringAttr(text));
+        builder.getStringAttr(bytes));
   }
+  return LLVM::AddressOfOp::create(builder, global);
+}
+
+void Externals::emitFailure(ImplicitLocOpBuilder &builder, Value state,
+                            StringRef message) {
   storeSlot(builder, state, offsetof(FmtThreadState, error) / 8,
-            LLVM::AddressOfOp::create(builder, global));
+            emitString(builder, message));
 }
 
 void fmt::emitStopOnError(ImplicitLocOpBuilder &builder, Value error) {
@@ -92,65 +96,6 @@ void fmt::emitStopOnError(ImplicitLocOpBuilder &builder, Value error) {
       LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::eq, error,
                            LLVM::ZeroOp::create(builder, error.getType())),
       "");
-}
-
-Value fmt::toStorage(ImplicitLocOpBuilder &builder, Value value) {
-  Type element = getElementTypeOrSelf(value);
-  Expr expr(builder, value);
-  return element.isIndex()
-             ? expr.cast<arith::IndexCastOp>(getStorageType(element))
-             : expr.cast<arith::ExtUIOp>(getStorageType(element));
-}
-
-Value fmt::fromStorage(ImplicitLocOpBuilder &builder, Value stored,
-                       Type element) {
-  Expr expr(builder, stored);
-  return element.isIndex() ? expr.cast<arith::IndexCastOp>(element)
-                           : expr.cast<arith::TruncIOp>(element);
-}
-
-Value fmt::emitAddress(ImplicitLocOpBuilder &builder, Value base, Type element,
-                       OpFoldResult index) {
-  Value offset;
-  if (auto constant = dyn_cast<Attribute>(index))
-    offset = arith::ConstantIntOp::create(
-        builder, cast<IntegerAttr>(constant).getInt(), 64);
-  else
-    offset = toStorage(builder, cast<Value>(index));
-  Type type = base.getType();
-  if (auto lanes = dyn_cast<VectorType>(offset.getType()))
-    type = lanes.clone(type);
-  return LLVM::GEPOp::create(builder, type, getStorageType(element), base,
-                             offset);
-}
-
-static Value emitSlotAddress(ImplicitLocOpBuilder &builder, Value slots,
-                             int64_t index) {
-  return emitAddress(builder, slots, builder.getI64Type(),
-                     builder.getIndexAttr(index));
-}
-
-Value fmt::loadSlot(ImplicitLocOpBuilder &builder, Value slots, int64_t index,
-                    Type type) {
-  return fromStorage(
-      builder,
-      LLVM::LoadOp::create(builder, getStorageType(type),
-                           emitSlotAddress(builder, slots, index)),
-      type);
-}
-
-void fmt::storeSlot(ImplicitLocOpBuilder &builder, Value slots, int64_t index,
-                    Value value) {
-  LLVM::StoreOp::create(builder, toStorage(builder, value),
-                        emitSlotAddress(builder, slots, index));
-}
-
-Value fmt::createStackArray(Block &entry, Type type, int64_t count) {
-  auto builder =
-      ImplicitLocOpBuilder::atBlockBegin(entry.getParentOp()->getLoc(), &entry);
-  return LLVM::AllocaOp::create(
-      builder, getPointerType(builder), type,
-      arith::ConstantIntOp::create(builder, count, 64));
 }
 
 Value fmt::wrapPointer(ImplicitLocOpBuilder &builder, MemRefType type,

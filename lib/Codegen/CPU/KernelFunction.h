@@ -3,8 +3,8 @@
 #ifndef FMT_MLIR_LIB_CODEGEN_CPU_KERNELFUNCTION_H
 #define FMT_MLIR_LIB_CODEGEN_CPU_KERNELFUNCTION_H
 
-#include "Externals.h"
 #include "Schedule.h"
+#include "fmt-mlir/Codegen/CPU/Externals.h"
 
 namespace mlir::fmt {
 

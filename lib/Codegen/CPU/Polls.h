@@ -3,7 +3,7 @@
 #ifndef FMT_MLIR_LIB_CODEGEN_CPU_POLLS_H
 #define FMT_MLIR_LIB_CODEGEN_CPU_POLLS_H
 
-#include "Externals.h"
+#include "fmt-mlir/Codegen/CPU/Externals.h"
 
 namespace mlir::fmt {
 

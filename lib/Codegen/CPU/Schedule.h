@@ -8,7 +8,7 @@
 #ifndef FMT_MLIR_LIB_CODEGEN_CPU_SCHEDULE_H
 #define FMT_MLIR_LIB_CODEGEN_CPU_SCHEDULE_H
 
-#include "Target.h"
+#include "fmt-mlir/Codegen/CPU/Target.h"
 #include "fmt-mlir/Codegen/Common/Slopes.h"
 
 namespace mlir::fmt {

@@ -1,6 +1,6 @@
 //===- Target.cpp - What the CPU back end compiles for --------------------===//
 
-#include "Target.h"
+#include "fmt-mlir/Codegen/CPU/Target.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;

@@ -13,8 +13,8 @@ namespace mlir::fmt {
 using namespace mlir;
 using namespace mlir::fmt;
 
-void fmt::buildToCpuPipeline(OpPassManager &passes,
-                             const ToCpuPassOptions &options) {
+void fmt::buildKernelsPipeline(OpPassManager &passes,
+                               const ToCpuPassOptions &options) {
   passes.addPass(createCpuSelectTargetPass({.cpu = options.cpu,
                                             .counters = options.counters,
                                             .histogram = options.histogram}));
@@ -26,6 +26,11 @@ void fmt::buildToCpuPipeline(OpPassManager &passes,
   passes.addPass(createFormKernelsPass());
   passes.addPass(createResolveSizesPass());
   passes.addPass(createFuseKernelsPass());
+}
+
+void fmt::buildToCpuPipeline(OpPassManager &passes,
+                             const ToCpuPassOptions &options) {
+  buildKernelsPipeline(passes, options);
   passes.addPass(createCpuPackOperandsPass());
   passes.addPass(createBufferizePass());
   passes.addPass(createPlanMemoryPass());
@@ -47,28 +52,11 @@ std::unique_ptr<Pass> fmt::createToCpuPass(const ToCpuPassOptions &options) {
 
 std::unique_ptr<Pass> fmt::createToCpuPass() { return createToCpuPass({}); }
 
-namespace {
-struct ToCpuFlags : PassPipelineOptions<ToCpuFlags> {
-  using Desc = llvm::cl::desc;
-  Option<std::string> cpu{*this, "cpu",
-                          Desc("LLVM's name of the CPU to compile for"),
-                          llvm::cl::init("host")};
-  Option<bool> counters{*this, "counters", Desc("Count at each site"),
-                        llvm::cl::init(true)};
-  Option<bool> histogram{
-      *this, "histogram",
-      Desc("Also count the exponents that arrive at each site")};
-  Option<bool> shiftBias{*this, "shift-bias",
-                         Desc("Let each call raise the bias of every format")};
-};
-} // namespace
-
 void fmt::registerToCpuPass() {
-  static PassPipelineRegistration<ToCpuFlags> registration(
+  static PassPipelineRegistration<BackEndFlags> registration(
       "fmt-to-cpu", "Compile a model to fused, vectorised and threaded kernels",
-      [](OpPassManager &passes, const ToCpuFlags &flags) {
-        buildToCpuPipeline(passes, {flags.cpu, flags.counters, flags.histogram,
-                                    flags.shiftBias});
+      [](OpPassManager &passes, const BackEndFlags &flags) {
+        buildToCpuPipeline(passes, flags.get());
       });
 }
 

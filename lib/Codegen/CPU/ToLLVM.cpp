@@ -1,26 +1,18 @@
 //===- ToLLVM.cpp - The last step, to the LLVM dialect --------------------===//
 
-#include "Externals.h"
-#include "Target.h"
+#include "fmt-mlir/Codegen/CPU/Externals.h"
 #include "fmt-mlir/Codegen/CPU/Passes.h"
+#include "fmt-mlir/Codegen/CPU/Target.h"
+#include "fmt-mlir/Codegen/Common/LLVMConversion.h"
 #include "fmt-mlir/Dialect/Dialects.h"
 #include "fmt-mlir/Format/Counts.h"
 #include "fmt-mlir/Runtime/Interrupt.h"
 #include "fmt-mlir/Runtime/Runtime.h"
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
-#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
-#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
-#include "mlir/Conversion/IndexToLLVM/IndexToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
-#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
-#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
-#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
-#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -76,35 +68,6 @@ static LogicalResult expandViews(func::FuncOp entry) {
           GreedyRewriteStrictness::ExistingAndNewOps));
 }
 
-/// Nothing here is ever undone, and keeping the means for it is slow.
-static ConversionConfig getConfig() {
-  ConversionConfig config;
-  config.allowPatternRollback = false;
-  config.foldingMode = DialectConversionFoldingMode::Never;
-  return config;
-}
-
-static LogicalResult lowerControlFlow(ModuleOp module) {
-  MLIRContext *context = module.getContext();
-  RewritePatternSet patterns(context);
-  populateAffineToStdConversionPatterns(patterns);
-  populateSCFToControlFlowConversionPatterns(patterns);
-  ConversionTarget target(*context);
-  target.addIllegalDialect<affine::AffineDialect, scf::SCFDialect>();
-  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-  SmallVector<Operation *> outermost;
-  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (!target.isIllegal(op))
-      return WalkResult::advance();
-    outermost.push_back(op);
-    return WalkResult::skip();
-  });
-  // From the end, each split of a block moves only a few ops.
-  std::ranges::reverse(outermost);
-  return applyPartialConversion(outermost, target, std::move(patterns),
-                                getConfig());
-}
-
 /// A failed assertion ends its function. Only those of the entry function have
 /// messages, which they leave in its `state`.
 static void lowerAssertions(Value state, Externals &externals) {
@@ -131,39 +94,15 @@ static LogicalResult convertToLLVM(ModuleOp module,
   module.walk([](memref::LoadOp load) { load.setAlignment(kLoadAlignment); });
   RewritePatternSet patterns(module.getContext());
   SymbolTableCollection symbols;
-  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-  arith::populateArithToLLVMConversionPatterns(converter, patterns);
-  cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
-  index::populateIndexToLLVMConversionPatterns(converter, patterns);
+  populateScalarPatterns(converter, patterns, symbols);
   populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns, &symbols);
-  populateFuncToLLVMConversionPatterns(converter, patterns, &symbols);
-  populateMathToLLVMConversionPatterns(converter, patterns);
-  populateVectorToLLVMConversionPatterns(converter, patterns);
-  ub::populateUBToLLVMConversionPatterns(converter, patterns);
-  if (failed(applyPartialConversion(module,
-                                    LLVMConversionTarget(*module.getContext()),
-                                    std::move(patterns), getConfig())))
+  LLVMConversionTarget target(*module.getContext());
+  target.addLegalOp<gpu::GPUModuleOp>();
+  target.markOpRecursivelyLegal<gpu::GPUModuleOp>();
+  if (failed(applyPartialConversion(module, target, std::move(patterns),
+                                    getOneWayConfig())))
     return failure();
-
-  SmallVector<UnrealizedConversionCastOp> casts;
-  WalkResult result = module.getBody()->walk([&](Operation *op) -> WalkResult {
-    if (auto cast = dyn_cast<UnrealizedConversionCastOp>(op))
-      casts.push_back(cast);
-    else if (!isa_and_present<LLVM::LLVMDialect>(op->getDialect()))
-      return emitError(op->getLoc())
-             << "cannot compile '" << op->getName() << "' on "
-             << llvm::map_to_vector(
-                    op->getOperands(),
-                    [](Value value) { return getElementTypeOrSelf(value); })
-             << "; write it with other ops of arith, math, linalg, tensor and "
-                "scf, on "
-                "integers and floats";
-    return success();
-  });
-  if (result.wasInterrupted())
-    return failure();
-  reconcileUnrealizedCasts(casts);
-  return success();
+  return finishConversion(*module.getBody());
 }
 
 /// Defines the FmtModel.

@@ -94,6 +94,10 @@ static LogicalResult vectorizeKernels(ModuleOp module) {
     if (anyOp(kernel, llvm::IsaPred<fmt::CallOp>))
       return emitError(kernel.getLoc())
              << "cannot vectorise a call; run --fmt-inline-functions first";
+    if (kernel.getInPlace())
+      return emitError(kernel.getLoc())
+             << "cannot vectorise a kernel that works in place, which is for "
+                "the GPU";
     StringRef name = kernel.getSymName();
     codes[name] = vectorize(kernel, *target, externals);
   }

@@ -6,9 +6,11 @@ add_fmt_library(FmtCommonCodegen
   InlineFunctions.cpp
   IsolateEntry.cpp
   Kernel.cpp
+  LLVMConversion.cpp
   LocateAssertions.cpp
   OutlineKernels.cpp
   PlanMemory.cpp
+  Pointers.cpp
   Slopes.cpp
 
   LINK FmtImport FmtNumerics)

@@ -74,6 +74,12 @@ std::optional<unsigned> fmt::getKernelDim(Value value) {
   return index.getArgNumber();
 }
 
+bool fmt::isScalarCode(Operation *op) {
+  return !anyOp(op, [](Operation *inner) {
+    return !KernelFuncOp::canHoldInPlace(inner);
+  });
+}
+
 bool fmt::hasLoops(Operation *op) {
   return anyOp(op, llvm::IsaPred<scf::ForOp>);
 }

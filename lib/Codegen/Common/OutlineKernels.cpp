@@ -31,6 +31,7 @@ namespace {
 class Extractor {
 public:
   explicit Extractor(KernelOp kernel);
+  explicit Extractor(scf::ForallOp loop);
 
   OwningOpRef<KernelFuncOp> function;
   SmallVector<Value> captures, dynamicSizes;
@@ -44,8 +45,11 @@ private:
 
   Value capture(Value outer, Type type);
   Value emitOffset(Value memref, ValueRange indices);
-  void flatten(memref::LoadOp load);
+  IRMapping cloneBody(Block &original, ArrayRef<int64_t> domain);
+  template <typename Access>
+  void flatten(Access access);
   void numberSites();
+  void finish();
 
   ImplicitLocOpBuilder host, builder;
   DenseMap<Value, Buffer> buffers;
@@ -55,7 +59,8 @@ class Outliner {
 public:
   explicit Outliner(ModuleOp module) : symbols(module) {}
 
-  void outline(KernelOp kernel);
+  template <typename Op>
+  void outline(Op op, ArrayRef<int64_t> domain);
 
 private:
   /// Adds `function` to the module, unless an identical one is there.
@@ -97,11 +102,13 @@ Value Extractor::emitOffset(Value memref, ValueRange indices) {
   return offset;
 }
 
-void Extractor::flatten(memref::LoadOp load) {
-  builder.setInsertionPoint(load);
-  Value memref = load.getMemRef();
-  Value offset = emitOffset(memref, load.getIndices());
-  load->setOperands({buffers[memref].flat, offset});
+template <typename Access>
+void Extractor::flatten(Access access) {
+  builder.setInsertionPoint(access);
+  Value memref = access.getMemref();
+  Value offset = emitOffset(memref, access.getIndices());
+  access.getMemrefMutable().set(buffers[memref].flat);
+  access.getIndicesMutable().assign(offset);
 }
 
 void Extractor::numberSites() {
@@ -120,6 +127,36 @@ void Extractor::numberSites() {
   });
 }
 
+/// Creates the function, and leaves the builder at the end of its body.
+IRMapping Extractor::cloneBody(Block &original, ArrayRef<int64_t> domain) {
+  function = KernelFuncOp::create(builder, "kernel", domain, /*num_sites=*/0,
+                                  /*lanes=*/nullptr);
+  Block *body = &function->getRegion().emplaceBlock();
+  builder.setInsertionPointToStart(body);
+  IRMapping mapping;
+  for (Value index : original.getArguments())
+    mapping.map(index, body->addArgument(index.getType(), index.getLoc()));
+
+  llvm::SetVector<Value> used;
+  getUsedValuesDefinedAbove(*original.getParent(), *original.getParent(), used);
+  for (Value value : used)
+    if (matchPattern(value, m_Constant()))
+      builder.clone(*value.getDefiningOp(), mapping);
+    else if (!isa<MemRefType>(value.getType()))
+      mapping.map(value, capture(value, value.getType()));
+  for (Operation &op : original.without_terminator())
+    builder.clone(op, mapping);
+  return mapping;
+}
+
+void Extractor::finish() {
+  YieldOp::create(builder);
+  function->walk([&](memref::LoadOp load) { flatten(load); });
+  eraseDeadCode(*function);
+  numberSites();
+  function->setNumSites(sites.size());
+}
+
 Extractor::Extractor(KernelOp kernel)
     : host(kernel.getLoc(), kernel),
       builder(kernel.getLoc(), kernel.getContext()) {
@@ -129,26 +166,11 @@ Extractor::Extractor(KernelOp kernel)
     if (ShapedType::isDynamic(size))
       dynamicSizes.push_back(
           memref::DimOp::create(host, kernel.getOutputs().front(), position));
-  function = KernelFuncOp::create(builder, "kernel", sizes, /*num_sites=*/0,
-                                  kernel.getLanesAttr());
-  Block *body = &function->getRegion().emplaceBlock();
-  SmallVector<Value> indices;
-  for (Value index : kernel.getIndices())
-    indices.push_back(body->addArgument(index.getType(), index.getLoc()));
-  builder.setInsertionPointToStart(body);
+  IRMapping mapping = cloneBody(*kernel.getBody(), sizes);
+  function->setLanesAttr(kernel.getLanesAttr());
 
-  IRMapping mapping;
-  mapping.map(kernel.getIndices(), indices);
-  llvm::SetVector<Value> used;
-  getUsedValuesDefinedAbove(kernel.getRegion(), kernel.getRegion(), used);
-  for (Value value : used)
-    if (matchPattern(value, m_Constant()))
-      builder.clone(*value.getDefiningOp(), mapping);
-    else if (!isa<MemRefType>(value.getType()))
-      mapping.map(value, capture(value, value.getType()));
-  for (Operation &op : kernel.getBody()->without_terminator())
-    builder.clone(op, mapping);
-
+  SmallVector<Value> indices(
+      function->getBody()->getArguments().take_front(sizes.size()));
   for (auto [output, map, value] :
        llvm::zip_equal(kernel.getOutputs(),
                        kernel.getMaps().getAsValueRange<AffineMapAttr>(),
@@ -159,17 +181,27 @@ Extractor::Extractor(KernelOp kernel)
     memref::StoreOp::create(builder, mapping.lookup(value),
                             buffers[output].flat, offset);
   }
-  YieldOp::create(builder);
-  function->walk([&](memref::LoadOp load) { flatten(load); });
-  eraseDeadCode(*function);
-  numberSites();
-  function->setNumSites(sites.size());
+  finish();
+}
+
+Extractor::Extractor(scf::ForallOp loop)
+    : dynamicSizes(loop.getDynamicUpperBound()), host(loop.getLoc(), loop),
+      builder(loop.getLoc(), loop.getContext()) {
+  cloneBody(*loop.getBody(), loop.getStaticUpperBound());
+  function->setInPlace(true);
+  {
+    OpBuilder::InsertionGuard guard(builder);
+    function->walk([&](memref::StoreOp store) { flatten(store); });
+    function->walk([&](memref::AtomicRMWOp update) { flatten(update); });
+  }
+  finish();
 }
 
 /// Whether two functions differ only in their names and locations.
 static bool areIdentical(KernelFuncOp a, KernelFuncOp b) {
   return a.getDomain() == b.getDomain() &&
          a.getLanesAttr() == b.getLanesAttr() &&
+         a.getInPlace() == b.getInPlace() &&
          OperationEquivalence::isRegionEquivalentTo(
              &a.getRegion(), &b.getRegion(),
              OperationEquivalence::IgnoreLocations);
@@ -192,19 +224,21 @@ KernelFuncOp Outliner::share(OwningOpRef<KernelFuncOp> function) {
   return functions.emplace(hash, function.release())->second;
 }
 
-void Outliner::outline(KernelOp kernel) {
-  if (!llvm::is_contained(kernel.getDomain(), 0)) {
-    Extractor extracted(kernel);
-    OpBuilder builder(kernel);
-    LaunchOp::create(builder, kernel.getLoc(),
-                     share(std::move(extracted.function)).getSymName(),
-                     extracted.captures, extracted.dynamicSizes,
-                     extracted.sites);
+template <typename Op>
+void Outliner::outline(Op op, ArrayRef<int64_t> domain) {
+  if (llvm::none_of(domain, [](int64_t size) {
+        return size <= 0 && ShapedType::isStatic(size);
+      })) {
+    Extractor extracted(op);
+    OpBuilder builder(op);
+    LaunchOp::create(
+        builder, op.getLoc(), share(std::move(extracted.function)).getSymName(),
+        extracted.captures, extracted.dynamicSizes, extracted.sites);
   }
-  kernel.erase();
+  op.erase();
 }
 
-static LogicalResult verifyUsesBuffers(KernelOp kernel) {
+static LogicalResult verifyUsesBuffers(Operation *kernel) {
   auto usesOther = [](Operation *op) {
     return llvm::any_of(op->getOperandTypes(), [](Type type) {
       auto buffer = dyn_cast<MemRefType>(type);
@@ -213,7 +247,7 @@ static LogicalResult verifyUsesBuffers(KernelOp kernel) {
   };
   if (!anyOp(kernel, usesOther))
     return success();
-  return emitError(kernel.getLoc())
+  return emitError(kernel->getLoc())
          << "only a kernel on strided buffers can be "
             "outlined; run --fmt-bufferize first";
 }
@@ -226,8 +260,20 @@ struct OutlineKernelsPass
     for (KernelOp kernel : collectKernels(getOperation())) {
       if (failed(verifyUsesBuffers(kernel)))
         return signalPassFailure();
-      outliner.outline(kernel);
+      outliner.outline(kernel, kernel.getDomain());
     }
+    auto outlineLoop = [&](scf::ForallOp loop) -> WalkResult {
+      if (!loop.isNormalized() || loop.getNumResults() != 0 ||
+          !llvm::all_of(loop.getBody()->without_terminator(),
+                        [](Operation &op) { return isScalarCode(&op); }))
+        return success();
+      if (failed(verifyUsesBuffers(loop)))
+        return failure();
+      outliner.outline(loop, loop.getStaticUpperBound());
+      return success();
+    };
+    if (getOperation().walk(outlineLoop).wasInterrupted())
+      signalPassFailure();
   }
 };
 } // namespace

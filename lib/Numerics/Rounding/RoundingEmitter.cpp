@@ -269,3 +269,16 @@ EmittedRounding fmt::emitOrdinaryRounding(FormatAttr format, Expr x,
                                           Expr random) {
   return RoundingEmitter(format, x, random).emitOrdinary();
 }
+
+Expr fmt::emitHistogramBin(Expr x) {
+  using Layout = HistogramLayout;
+  FloatLayout layout(x.getElementType());
+  Expr magnitude = x.toBits() & (layout.getSignBit() - 1);
+  Expr exponent =
+      layout.getTrueExponent(magnitude).resize(x.getBuilder().getI32Type()) -
+      layout.bias;
+  return (exponent.max(Layout::kMinExponent).min(Layout::kMaxExponent) +
+          (Layout::kFirstExponentBin - Layout::kMinExponent))
+      .unless(magnitude.eq(0), Layout::kZeroBin)
+      .unless(magnitude >= layout.getInfinity(), Layout::kNonFiniteBin);
+}

@@ -6,6 +6,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
 
 namespace mlir::fmt {
 
@@ -22,6 +23,27 @@ struct ToCpuPassOptions {
   /// Whether each call can raise the bias of every format.
   bool shiftBias = false;
 };
+
+/// Those options as the pipelines of both back ends take them.
+struct BackEndFlags : PassPipelineOptions<BackEndFlags> {
+  using Desc = llvm::cl::desc;
+  Option<std::string> cpu{*this, "cpu",
+                          Desc("LLVM's name of the CPU to compile for"),
+                          llvm::cl::init("host")};
+  Option<bool> counters{*this, "counters", Desc("Count at each site"),
+                        llvm::cl::init(true)};
+  Option<bool> histogram{
+      *this, "histogram",
+      Desc("Also count the exponents that arrive at each site")};
+  Option<bool> shiftBias{*this, "shift-bias",
+                         Desc("Let each call raise the bias of every format")};
+
+  ToCpuPassOptions get() const { return {cpu, counters, histogram, shiftBias}; }
+};
+
+/// Adds the passes with which both back ends start, up to fused kernels.
+void buildKernelsPipeline(OpPassManager &passes,
+                          const ToCpuPassOptions &options);
 
 /// Adds the passes of `fmt-to-cpu`.
 void buildToCpuPipeline(OpPassManager &passes,

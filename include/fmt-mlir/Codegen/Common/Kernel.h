@@ -29,6 +29,9 @@ std::optional<unsigned> getKernelDim(Value value);
 /// Moves into `kernel` the producers whose elements only it reads, once each.
 void sinkProducers(KernelOp kernel);
 
+/// Whether a kernel that works in place can hold `op` and all that is in it.
+bool isScalarCode(Operation *op);
+
 /// Whether `op` is a loop or holds one.
 bool hasLoops(Operation *op);
 

@@ -72,7 +72,8 @@ def OutlineKernelsPass : Pass<"fmt-outline-kernels", "::mlir::ModuleOp"> {
   let summary = "Replace each kernel by the launch of a shared function";
   let description = [{
     Buffers, scalars and the numbers of sites become arguments of a
-    `fmt.kernel_func`, so the layers of a model share their code.
+    `fmt.kernel_func`, so the layers of a model share their code. An
+    `scf.forall` of scalar code on buffers becomes one that works in place.
   }];
   let dependentDialects = Fmt_StructuredDialects;
 }

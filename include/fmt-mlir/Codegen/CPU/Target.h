@@ -1,7 +1,7 @@
 //===- Target.h - What the CPU back end compiles for ------------*- C++ -*-===//
 
-#ifndef FMT_MLIR_LIB_CODEGEN_CPU_TARGET_H
-#define FMT_MLIR_LIB_CODEGEN_CPU_TARGET_H
+#ifndef FMT_MLIR_CODEGEN_CPU_TARGET_H
+#define FMT_MLIR_CODEGEN_CPU_TARGET_H
 
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 
@@ -16,4 +16,4 @@ FailureOr<func::FuncOp> getRuntimeEntry(ModuleOp module);
 
 } // namespace mlir::fmt
 
-#endif // FMT_MLIR_LIB_CODEGEN_CPU_TARGET_H
+#endif // FMT_MLIR_CODEGEN_CPU_TARGET_H

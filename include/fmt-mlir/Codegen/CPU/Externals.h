@@ -1,11 +1,10 @@
 //===- Externals.h - Pointers, strings and calls ----------------*- C++ -*-===//
 
-#ifndef FMT_MLIR_LIB_CODEGEN_CPU_EXTERNALS_H
-#define FMT_MLIR_LIB_CODEGEN_CPU_EXTERNALS_H
+#ifndef FMT_MLIR_CODEGEN_CPU_EXTERNALS_H
+#define FMT_MLIR_CODEGEN_CPU_EXTERNALS_H
 
-#include "fmt-mlir/Codegen/Common/Buffers.h"
+#include "fmt-mlir/Codegen/Common/Pointers.h"
 #include "fmt-mlir/Dialect/Expr.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -34,6 +33,9 @@ public:
   Value emitTable(ImplicitLocOpBuilder &builder, StringRef name,
                   ArrayRef<int64_t> values);
 
+  /// The address of `text`, which ends in a zero.
+  Value emitString(ImplicitLocOpBuilder &builder, StringRef text);
+
   /// The FmtThreadState of the thread that runs `entry`, asked for at its
   /// start.
   Value emitThreadState(func::FuncOp entry);
@@ -51,30 +53,8 @@ private:
 /// An argument may lie at any address, as the weights in a mapped file do.
 inline constexpr unsigned kLoadAlignment = 1;
 
-inline Type getPointerType(Builder &builder) {
-  return LLVM::LLVMPointerType::get(builder.getContext());
-}
-
 /// Ends the call unless `error`, which the runtime gave and keeps, is null.
 void emitStopOnError(ImplicitLocOpBuilder &builder, Value error);
-
-/// Converts a scalar or vector to or from its storage type.
-Value toStorage(ImplicitLocOpBuilder &builder, Value value);
-Value fromStorage(ImplicitLocOpBuilder &builder, Value stored, Type element);
-
-/// The address of the element at `index`, which is a constant, or a scalar or
-/// vector of integers.
-Value emitAddress(ImplicitLocOpBuilder &builder, Value base, Type element,
-                  OpFoldResult index);
-
-/// Reads or writes a scalar in an array of 8-byte slots.
-Value loadSlot(ImplicitLocOpBuilder &builder, Value slots, int64_t index,
-               Type type);
-void storeSlot(ImplicitLocOpBuilder &builder, Value slots, int64_t index,
-               Value value);
-
-/// Reserves `count` values of `type` on the stack, at the start of `entry`.
-Value createStackArray(Block &entry, Type type, int64_t count);
 
 /// Views memory as a dense memref, through a cast that fmt-cpu-to-llvm
 /// resolves.
@@ -89,4 +69,4 @@ Expr emitAny(Expr mask);
 
 } // namespace mlir::fmt
 
-#endif // FMT_MLIR_LIB_CODEGEN_CPU_EXTERNALS_H
+#endif // FMT_MLIR_CODEGEN_CPU_EXTERNALS_H

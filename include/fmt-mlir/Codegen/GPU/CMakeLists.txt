@@ -1,0 +1,1 @@
+fmt_tablegen(Passes.td Passes.h.inc "-gen-pass-decls -name GpuStep")
