@@ -24,12 +24,27 @@ static bool respondOn(const FmtStream &given, FmtBytes *answer,
 bool fmtDeviceDescribe(const char *device, FmtBytes *answer) {
   return respond(answer, [&](raw_ostream &os) -> Error {
     Expected<std::optional<unsigned>> gpu = cuda::parseDevice(device);
-    if (!gpu || !*gpu)
+    if (!gpu)
       return gpu.takeError();
+    if (!*gpu) {
+      os << json::Value(nullptr);
+      return Error::success();
+    }
     Expected<cuda::Stream> stream = cuda::Stream::get(**gpu);
     if (stream)
-      os << stream->getDeviceName();
+      os << json::Value(json::Object{
+          {"number", **gpu}, {"name", toJSONText(stream->getDeviceName())}});
     return stream.takeError();
+  });
+}
+
+bool fmtDeviceAllocate(const FmtStream *stream, size_t bytes, FmtTensor *memory,
+                       FmtBytes *answer) {
+  return respondOn(*stream, answer, [&](const cuda::Stream &on) {
+    Expected<std::shared_ptr<char>> block = on.allocate(bytes);
+    if (block)
+      *memory = handOver(Tensor::adopt(DType::UI8, bytes, std::move(*block)));
+    return block.takeError();
   });
 }
 

@@ -43,6 +43,21 @@ def prefer_huge_pages(memory: Array) -> None:
         _madvise(memory.ctypes.data + skipped, memory.nbytes - skipped, mmap.MADV_HUGEPAGE)
 
 
+def get_numpy_type(tensor: Any) -> np.dtype[Any]:
+    """That of a tensor of PyTorch, if its values can be read."""
+    name = str(tensor.dtype).removeprefix("torch.")
+    if tensor.layout != sys.modules["torch"].strided or tensor.is_nested:
+        raise Error("sparse and nested tensors are not supported; make the tensor dense first")
+    if tensor.is_meta:
+        raise Error("a tensor on the device 'meta' has no values")
+    if name in _NUMPY_TYPES:
+        return np.dtype(name)
+    if not name.startswith(("bfloat", "float8_")) or not hasattr(ml_dtypes, name):
+        cause = "packs several values in each element" if "x" in name[-2] else "is not supported"
+        raise Error(f"{tensor.dtype} {cause}; convert the tensor to a plain float or integer type")
+    return np.dtype(getattr(ml_dtypes, name))
+
+
 def to_numpy(value: Any) -> Array:
     if is_instance(value, "jax.core", "Tracer"):
         raise Error(
@@ -52,18 +67,11 @@ def to_numpy(value: Any) -> Array:
     if not is_instance(value, "torch", "Tensor"):
         is_foreign = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
         return np.from_dlpack(value) if is_foreign else np.asarray(value)
-    torch, name = sys.modules["torch"], str(value.dtype).removeprefix("torch.")
-    if value.layout != torch.strided or value.is_nested:
-        raise Error("sparse and nested tensors are not supported; make the tensor dense first")
-    if value.is_meta:
-        raise Error("a tensor on the device 'meta' has no values")
-    if name in _NUMPY_TYPES:
+    torch, dtype = sys.modules["torch"], get_numpy_type(value)
+    if dtype.isbuiltin == 1:
         return value.numpy(force=True)
-    if not name.startswith(("bfloat", "float8_")) or not hasattr(ml_dtypes, name):
-        cause = "packs several values in each element" if "x" in name[-2] else "is not supported"
-        raise Error(f"{value.dtype} {cause}; convert the tensor to a plain float or integer type")
     codes = value.detach().resolve_neg().view(getattr(torch, f"int{8 * value.itemsize}"))
-    return codes.numpy(force=True).view(getattr(ml_dtypes, name))
+    return codes.numpy(force=True).view(dtype)
 
 
 def to_real_numpy(value: Any) -> Array:

@@ -96,6 +96,17 @@ class RunOptions(ctypes.Structure):
     _fields_ = (("seed", c_uint64), ("call_number", c_uint64), ("threads", c_uint32))
 
 
+class Stream(ctypes.Structure):
+    _fields_ = (("device", c_uint32), ("handle", c_void_p))
+
+
+ALLOCATOR = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_int64, POINTER(c_int64), c_int64, c_int64)
+
+
+class DeviceOptions(ctypes.Structure):
+    _fields_ = (("stream", Stream), ("allocate", ALLOCATOR), ("user", c_void_p))
+
+
 _TEXT, _TENSORS, _HANDLE, _BYTES = c_char_p, POINTER(Tensor), POINTER(c_void_p), POINTER(Bytes)
 _STOP_CHECK = ctypes.CFUNCTYPE(ctypes.c_int)
 
@@ -120,6 +131,16 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "fmtRounderCreate": (_TEXT, _TEXT, c_bool, _HANDLE),
     "fmtRounderRun": (c_void_p, _TENSORS, POINTER(RunOptions), _TENSORS),
     "fmtRounderRunInto": (c_void_p, _TENSORS, POINTER(RunOptions), _TENSORS),
+    "fmtDeviceDescribe": (_TEXT,),
+    "fmtDeviceAllocate": (POINTER(Stream), c_size_t, _TENSORS),
+    "fmtDeviceUpload": (POINTER(Stream), c_void_p, c_void_p, c_size_t),
+    "fmtDeviceDownload": (POINTER(Stream), c_void_p, c_void_p, c_size_t),
+    "fmtRounderCreateOnDevice": (_TEXT, _TEXT, c_bool, _HANDLE),
+    "fmtProgramStart": (
+        *(c_void_p, _TENSORS, c_size_t),
+        *(POINTER(RunOptions), POINTER(DeviceOptions), _HANDLE),
+    ),
+    "fmtStartedRunFinish": (c_void_p, POINTER(ctypes.c_double), _BYTES),
     "fmtReportRender": (_TEXT, c_void_p, c_size_t, _TEXT),
     "fmtReportMerge": (_TEXT, _TEXT),
     "fmtSweepListPoints": (_TEXT, _TEXT),
@@ -131,6 +152,7 @@ _DESTRUCTORS = (
     "fmtTensorRelease",
     "fmtProgramDestroy",
     "fmtRounderDestroy",
+    "fmtStartedRunDestroy",
     "fmtFloatEnvironmentRestore",
 )
 
@@ -167,6 +189,7 @@ def _library() -> ctypes.CDLL:
         function = getattr(library, name)
         function.argtypes, function.restype = (c_void_p,), None
     library.fmtGetVersion.restype = c_char_p
+    library.fmtStartedRunIsDone.argtypes, library.fmtStartedRunIsDone.restype = (c_void_p,), c_bool
     library.fmtFloatEnvironmentReset.restype = c_void_p
     library.fmtSetStopCheck.argtypes, library.fmtSetStopCheck.restype = (c_void_p,), c_void_p
     vars(library)["identity"] = file.st_size, file.st_mtime_ns
@@ -175,6 +198,10 @@ def _library() -> ctypes.CDLL:
 
 def get_version() -> str:
     return _library().fmtGetVersion().decode()
+
+
+def is_done(run: c_void_p) -> bool:
+    return _library().fmtStartedRunIsDone(run)
 
 
 def get_identity() -> object:
@@ -246,20 +273,28 @@ def destroy_with(owner: object, destructor: str, pointer: c_void_p | int) -> Non
     weakref.finalize(owner, getattr(_library(), destructor), pointer).atexit = False
 
 
+def describe(tensor: Tensor, dtype: np.dtype[Any], shape: Sequence[int], address: int) -> None:
+    if dtype not in DTYPE_NAMES:
+        raise Error(f"arrays of {dtype} are not supported; expected floats or integers")
+    tensor.dtype = DTYPE_NAMES[dtype].encode()
+    tensor.rank = len(shape)
+    tensor.shape = (c_int64 * len(shape))(*shape)
+    tensor.data = address
+
+
+def make_dense(array: Array) -> Array:
+    """Copies only if it must."""
+    if array.flags.c_contiguous and array.dtype.isnative:
+        return array
+    return np.array(array, array.dtype.newbyteorder("="), order="C")
+
+
 def borrow(arrays: Sequence[Array]) -> ctypes.Array[Tensor]:
-    """Describes arrays, and keeps them alive. Only those that are not dense are copied."""
+    """Describes arrays, and keeps them alive."""
     tensors = (Tensor * len(arrays))()
-    dense = vars(tensors)["arrays"] = []
-    for tensor, array in zip(tensors, arrays, strict=True):
-        if not (array.flags.c_contiguous and array.dtype.isnative):
-            array = np.array(array, array.dtype.newbyteorder("="), order="C")
-        if array.dtype not in DTYPE_NAMES:
-            raise Error(f"arrays of {array.dtype} are not supported; expected floats or integers")
-        dense.append(array)
-        tensor.dtype = DTYPE_NAMES[array.dtype].encode()
-        tensor.rank = array.ndim
-        tensor.shape = (c_int64 * array.ndim)(*array.shape)
-        tensor.data = array.ctypes.data
+    dense = vars(tensors)["arrays"] = list(map(make_dense, arrays))
+    for tensor, array in zip(tensors, dense, strict=True):
+        describe(tensor, array.dtype, array.shape, array.ctypes.data)
     return tensors
 
 

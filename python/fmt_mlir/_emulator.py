@@ -14,12 +14,16 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
 from . import _capi, _program, _progress
 from ._arrays import to_numpy
 from ._capi import Array, Error, warn
+from ._device import AnyArray, Place, choose_device, choose_gpu, find_gpu, get_place, list_gpus
 from ._history import History
 from ._locks import make_lock
 from ._options import Options, read_port, resolve
+from ._pending import Backlog
 from ._program import Program, Source
 from ._report import Report, add_up
 
@@ -54,6 +58,8 @@ class Engine:
         limit = options.get("history")
         if limit is not None and (type(limit) is not int or limit < 1):
             raise Error("history= must be the number of reports to keep, from 1 up, or None")
+        find_gpu(self.choose_device(None))
+        self._backlog = Backlog()
         self._call_numbers = itertools.count()
         self._prepared: dict[Hashable, OrderedDict[Hashable, Any]] = {}
         self._programs: weakref.WeakValueDictionary[int, Program] = weakref.WeakValueDictionary()
@@ -96,19 +102,32 @@ class Engine:
     def take_wait(self) -> float:
         return self._waits.pop(threading.get_ident(), 0)
 
-    def _compile(self, source: Source, direction: str | None) -> Program:
-        target = dataclasses.replace(self._target, direction=direction)
+    def choose_device(self, gpu: int | None) -> str:
+        """That of a call whose tensors are on `gpu`, or on the host."""
+        return choose_device(self.options.get("device"), gpu)
+
+    def _compile(self, source: Source, direction: str | None, gpu: int | None) -> Program:
+        device = self.choose_device(gpu)
+        target = dataclasses.replace(self._target, direction=direction, device=device)
         return _program.compile(source, self.policy.text, target)
 
-    def compile_backward(self, source: Source) -> Program:
+    def compile_backward(self, source: Source, gpu: int | None = None) -> Program:
         """Compiling the forward pass has given the warnings of both."""
-        return self._compile(source, "backward")
+        return self._compile(source, "backward", gpu)
 
     def compile(
-        self, source: Source, *, is_whole: bool = True, direction: str | None = None
+        self,
+        source: Source,
+        *,
+        is_whole: bool = True,
+        direction: str | None = None,
+        gpu: int | None = None,
     ) -> Program:
-        """Of a part of a model, the warnings about unused rules wait for `warn_of_unused_rules`."""
-        program = self._compile(source, direction)
+        """Of a part of a model, the warnings about unused rules wait for `warn_of_unused_rules`.
+
+        `gpu` is where its tensors will probably be. If they are not, `run` compiles again.
+        """
+        program = self._compile(source, direction, gpu)
         if self.options.get("explain"):
             _progress.make_room()
             print(program.explain(), end="")
@@ -140,19 +159,57 @@ class Engine:
         """Each number has its own random bits."""
         return next(self._call_numbers)
 
+    def _run_on_host(
+        self,
+        program: Program,
+        arguments: Sequence[AnyArray],
+        options: _capi.RunOptions,
+        place: Place,
+        into: Sequence[Any] | None,
+    ) -> tuple[list[Any], Report]:
+        """For tensors on a GPU under `device="cpu"`."""
+        results, report = program.run(list(map(np.asarray, arguments)), options)
+        if not into:
+            return list(map(place.take, results)), report
+        for target, result in zip(into, results, strict=True):
+            target[...] = result
+        return list(into), report
+
     def run(
         self,
         program: Program,
-        arguments: Sequence[Array],
-        into: Sequence[Array] | None = None,
+        arguments: Sequence[Any],
+        into: Sequence[Any] | None = None,
         number: int | None = None,
-    ) -> tuple[list[Array], Report]:
+        place: Place | int | None = None,
+    ) -> tuple[list[Any], Report]:
+        """The results are where the arrays are, or at `place`.
+
+        That may also be the number of the GPU from which the arguments were copied to the host.
+        """
+        self._backlog.settle()
         number = self.number_call() if number is None else number
-        results, report = program.run(
-            arguments, _capi.RunOptions(self._seed, number, self._threads), into
-        )
-        report._waited += self.take_wait()
+        options = _capi.RunOptions(self._seed, number, self._threads)
+        place = get_place([*arguments, *(into or ())]) if place is None else place
+        device = self.choose_device(place.gpu if isinstance(place, Place) else place)
+        program, results = program.on(device), list[Any]()
+        if not isinstance(place, Place):
+            results, report = program.run(arguments, options, into)
+        elif device == "cpu":
+            results, report = self._run_on_host(program, arguments, options, place, into)
+        else:
+            _engines.add(self)
+            backlog = None if self.options.get("wait") else self._backlog
+            results, report = program.start(arguments, options, place, into, backlog)
+        report._add_wait(self.take_wait())
         return results, report
+
+    def warn_of_failed_calls(self) -> None:
+        """Waits for those on a GPU whose reports no one has read."""
+        try:
+            self._backlog.settle(waits=True)
+        except Error as error:
+            warn(str(error))
 
 
 _engines: "weakref.WeakSet[Engine]" = weakref.WeakSet()
@@ -161,6 +218,7 @@ _engines: "weakref.WeakSet[Engine]" = weakref.WeakSet()
 @atexit.register
 def _give_held_warnings() -> None:
     for engine in _engines:
+        engine.warn_of_failed_calls()
         engine.warn_of_unused_rules()
 
 
@@ -238,7 +296,8 @@ class EmulatedModule(Emulator):
             )
         self._program, self._as_written = engine.compile(source), None
         if engine.options.get("compare"):
-            plain = Engine({"counters": False, "threads": engine.options.get("threads", 0)})
+            threads, device = engine.options.get("threads", 0), engine.options.get("device")
+            plain = Engine({"counters": False, "threads": threads, "device": device})
             self._as_written = EmulatedModule(source, plain)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> dict[str, Array]:
@@ -247,8 +306,9 @@ class EmulatedModule(Emulator):
             raise Error(f"the argument {twice[0]!r} is given both by position and by name")
         if missing := [name for name in unbound if name not in kwargs]:
             raise Error(f"no value for the argument {missing[0]!r}; got {sorted(kwargs)} by name")
-        arguments = [to_numpy(value) for value in (*args, *(kwargs[name] for name in unbound))]
-        results, report = self._engine.run(self._program, arguments)
-        expected = self._as_written(*arguments).values() if self._as_written else None
+        given = [*args, *(kwargs[name] for name in unbound)]
+        gpu = choose_gpu(list_gpus(given))
+        results, report = self._engine.run(self._program, list(map(to_numpy, given)), place=gpu)
+        expected = self._as_written(*given).values() if self._as_written else None
         self.history.append(report._judge(results, expected))
         return dict(zip(self._program.results, results, strict=True))

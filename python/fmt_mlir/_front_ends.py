@@ -155,7 +155,8 @@ def emulate(
     `dtype` casts the model, `autocast` runs it under PyTorch's autocast, and `format` rounds every
     op, even one that the model computes in f32. The rules of `policy` come before each of those.
     The other options are `via`, `compare`, `explain`, `granularity`, `every_step`, `proxy`,
-    `counters`, `histogram`, `history`, `seed`, `threads` and `cpu`. With none, the model runs as written.
+    `counters`, `histogram`, `history`, `seed`, `threads`, `cpu`, `device` and `wait`. With none, the
+    model runs as written, on the device of its tensors.
 
     The result has the last call's counts in `report`, every call's in `history`, and their sum in
     `total`. Without a model, this gives a decorator for a function or a method.

@@ -2,12 +2,15 @@
 
 import ctypes
 import functools
+import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from . import _capi, _program
 from ._capi import DTYPES, Array, Error
+from ._device import DeviceArray, Place, StartedRun, choose_device, find_gpu
 from ._formats import Format, to_json
 from ._options import resolve
 
@@ -29,7 +32,25 @@ class _RoundingKernel:
         return _capi.adopt(result)
 
 
+class _DeviceKernel:
+    """The same for a GPU."""
+
+    def __init__(self, format: Format, dtype: str, gives_f32: bool) -> None:
+        self._handle = ctypes.c_void_p()
+        _capi.call("fmtRounderCreateOnDevice", to_json(format), dtype, gives_f32, self._handle)
+        _capi.destroy_with(self, "fmtProgramDestroy", self._handle)
+
+
 _get_kernel = functools.lru_cache(maxsize=256)(_RoundingKernel)
+_get_device_kernel = functools.lru_cache(maxsize=256)(_DeviceKernel)
+
+
+@dataclass(frozen=True)
+class Workers:
+    """What rounds: `fm.round`'s options of these names."""
+
+    threads: int = 0
+    device: str | None = None
 
 
 def _choose_input(dtype: np.dtype[Any]) -> str:
@@ -62,21 +83,46 @@ def get_result_type(dtype: np.dtype[Any], format: Format) -> np.dtype[Any]:
     return DTYPES[name]
 
 
+def _compile_blocks(
+    shape: tuple[int, ...], dtype: str, format: Format, device: str
+) -> _program.Program:
+    tensor = f"tensor<{''.join(f'{size}x' for size in shape)}{dtype}>"
+    identity = f"func.func @main(%x: {tensor}) -> {tensor} {{ return %x : {tensor} }}"
+    rules = [{"match": {"op": "return"}, "result": format}]
+    return _program.compile(
+        _program.Source(identity, "round"),
+        resolve({"policy": {"rules": rules}}).text,
+        _program.Target(counters=False, device=device),
+    )
+
+
 def _round_blocks(
     values: Array, dtype: str, format: Format, options: _capi.RunOptions, into: Array | None
 ) -> Array:
-    shape = "".join(f"{size}x" for size in values.shape or (1,))
-    tensor = f"tensor<{shape}{dtype}>"
-    identity = f"func.func @main(%x: {tensor}) -> {tensor} {{ return %x : {tensor} }}"
-    rules = [{"match": {"op": "return"}, "result": format}]
-    program = _program.compile(
-        _program.Source(identity, "round"),
-        resolve({"policy": {"rules": rules}}).text,
-        _program.Target(counters=False),
-    )
+    program = _compile_blocks(values.shape or (1,), dtype, format, "cpu")
     destinations = None if into is None else [np.atleast_1d(into)]
     [result], _ = program.run([np.atleast_1d(values)], options, destinations)
     return result.reshape(values.shape) if into is None else into
+
+
+def _round_on_device(
+    values: DeviceArray, format: Format, options: _capi.RunOptions, out: DeviceArray | None
+) -> DeviceArray:
+    """No rounding can fail, so nothing waits for it."""
+    if values.dtype == np.uint64:
+        raise Error("cannot round values of uint64 on a GPU; convert them to int64 or float64")
+    place, dtype = values.place, _choose_input(values.dtype)
+    result_type = get_result_type(values.dtype, format)
+    if format.is_block:
+        shape = values.shape or (1,)
+        kernel: Any = _compile_blocks(shape, dtype, format, f"cuda:{place.gpu}")
+    else:
+        shape = (math.prod(values.shape),)
+        kernel = _get_device_kernel(format, dtype, result_type == np.float32)
+    out = out or place.allocate(values.shape, result_type)
+    arguments, into = [values.reshape(shape)], [out.reshape(shape)]
+    StartedRun(kernel._handle, arguments, options, place, [result_type], into)
+    return out
 
 
 def _make_options(seed: int, threads: int) -> _capi.RunOptions:
@@ -85,11 +131,10 @@ def _make_options(seed: int, threads: int) -> _capi.RunOptions:
     return _capi.RunOptions(seed=seed, threads=threads)
 
 
-def round_array(
-    values: Array, format: Format, seed: int, threads: int, out: Array | None = None
+def _round_on_host(
+    values: Array, format: Format, options: _capi.RunOptions, out: Array | None
 ) -> Array:
-    """`out` has the shape of `values`, and the type that `get_result_type` gives."""
-    result_type, options = get_result_type(values.dtype, format), _make_options(seed, threads)
+    result_type = get_result_type(values.dtype, format)
     array, dtype = _widen(values)
     into = out
     # The kernel for integers gives f64, and no kernel may write what it reads.
@@ -105,6 +150,30 @@ def round_array(
         return rounded.astype(result_type, copy=False)
     if into is None:
         np.copyto(out, rounded)
+    return out
+
+
+def round_array(values: Any, format: Format, seed: int, workers: Workers, out: Any = None) -> Any:
+    """Takes an array of NumPy or a DeviceArray, and gives one of the same kind.
+
+    `out` has the shape of `values`, and the type that `get_result_type` gives.
+    """
+    options = _make_options(seed, workers.threads)
+    place = values.place if isinstance(values, DeviceArray) else None
+    gpu = find_gpu(choose_device(workers.device, place.gpu if place else None))
+    if gpu is None and not place:
+        return _round_on_host(values, format, options, out)
+    if gpu is not None and place:
+        return _round_on_device(values, format, options, out)
+    if place:
+        rounded = _round_on_host(np.asarray(values), format, options, None)
+    else:
+        copy = Place(gpu or 0).take(_widen(values)[0])
+        rounded = np.asarray(_round_on_device(copy, format, options, None))
+        rounded = rounded.astype(get_result_type(values.dtype, format), copy=False)
+    if out is None:
+        return place.take(rounded) if place else rounded
+    out[...] = rounded
     return out
 
 

@@ -30,6 +30,8 @@ class Options(TypedDict, total=False):
     seed: int
     threads: int
     cpu: str
+    device: Any
+    wait: bool
 
 
 @dataclass(frozen=True)

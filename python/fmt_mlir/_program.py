@@ -15,7 +15,9 @@ import numpy as np
 
 from . import _cache, _capi, _progress
 from ._capi import Array, Diagnostic
+from ._device import AnyArray, DeviceArray, Place, StartedRun, find_gpu
 from ._formats import grade, to_json
+from ._pending import Backlog, PendingReport
 from ._report import Layout, Origin, Report
 
 Type = tuple[tuple[int, ...], np.dtype[Any]]
@@ -72,6 +74,7 @@ class Target:
     """The resolved policy of the program whose code this one runs, at a bias of its own."""
     direction: str | None = None
     """`forward` or `backward`, for only that pass of a module that has both."""
+    device: str = "cpu"
 
 
 class Program:
@@ -88,12 +91,16 @@ class Program:
         """`load` sets a handle, and answers as fmtProgramLoad does."""
         self._source, self._policy, self._target = source, policy, target
         self._handle = ctypes.c_void_p()
-        self._origin_finder: Program | None = None
+        self._variants: dict[Target, Program] = {}
+        self._is_suspect = True
+        """Whether its next call on a GPU waits: the first does, and one after an infinity or NaN."""
         info = json.loads(load(self._handle))
         _capi.destroy_with(self, "fmtProgramDestroy", self._handle)
         self.arguments: list[str] = [port["name"] for port in info["arguments"]]
         self.results: list[str] = [port["name"] for port in info["results"]]
         self._result_ports = info["results"]
+        self._result_dtypes = [dtype for _, dtype in self.result_types]
+        self.arena_bytes: int = info["arena_bytes"]
         formats = [grade(to_json(document)) for document in info["formats"]]
         seconds = {source.name: time.perf_counter() - started}
         self.layout = Layout(seconds, formats, info["sites"], [*source.warnings, *info["warnings"]])
@@ -110,16 +117,35 @@ class Program:
         table = _capi.call("fmtExplain", *self._source.to_arguments(), self._policy)
         return table.decode(errors="replace")
 
-    def _find_origins(
-        self, arguments: Sequence[Array], options: _capi.RunOptions, report: Report
-    ) -> None:
+    def _get_variant(self, **changes: Any) -> "Program":
+        target = replace(self._target, **changes)
+        if target not in self._variants:
+            self._variants[target] = compile(self._source, self._policy, target)
+        return self._variants[target]
+
+    def on(self, device: str) -> "Program":
+        """The same model, compiled for `device`."""
+        return self if device == self._target.device else self._get_variant(device=device)
+
+    def _read_report(self, table: bytes, found: bytes, seconds: float) -> Report:
+        listed = json.loads(found)
+        origins = listed and [Origin(**each) for each in listed]
+        counts = self.layout.read_counts(table) if self._target.counters else None
+        return Report(self.layout, counts, (seconds,), origins)
+
+    def _lacks_origins(self, report: Report) -> bool:
+        return report._origins is None and self._target.counters and self._target.watch == "alarm"
+
+    def _find_origins(self, report: Report, run_again: Callable[["Program"], Report]) -> None:
+        if not self._lacks_origins(report):
+            return
         try:
-            if not self._origin_finder:
-                started = time.perf_counter()
-                target = replace(self._target, histogram=False, watch="origins")
-                self._origin_finder = compile(self._source, self._policy, target)
-                report._waited += time.perf_counter() - started
-            report._origins = self._origin_finder.run(arguments, options)[1].origins
+            started = time.perf_counter()
+            known = len(self._variants)
+            finder = self._get_variant(histogram=False, watch="origins")
+            if len(self._variants) > known:
+                report._add_wait(time.perf_counter() - started)
+            report._origins = run_again(finder).origins
         except _capi.Error as error:
             _capi.warn(f"only overflows are listed as origins, because {error}")
 
@@ -138,13 +164,46 @@ class Program:
         table = _capi.call(function, self._handle, tensors, len(tensors), options, results, found)
         seconds = time.perf_counter() - started
         arrays = list(into) if into else [_capi.adopt(result) for result in results]
-        listed = json.loads(found.take())
-        origins = listed and [Origin(**each) for each in listed]
-        counts = self.layout.read_counts(table) if self._target.counters else None
-        report = Report(self.layout, counts, (seconds,), origins)
-        if origins is None and counts is not None and self._target.watch == "alarm":
-            self._find_origins(arguments, options, report)
+        report = self._read_report(table, found.take(), seconds)
+        self._find_origins(report, lambda finder: finder.run(arguments, options)[1])
         return arrays, report
+
+    def _finish(self, run: StartedRun) -> Report:
+        report = self._read_report(*run.finish())
+        is_watched = self._target.counters and self._target.watch != "none"
+        self._is_suspect = is_watched and (report._origins != [] or report.totals["nan"] > 0)
+        return report
+
+    def _finish_late(self, run: StartedRun) -> Report:
+        report = self._finish(run)
+        if self._lacks_origins(report):
+            _capi.warn(
+                "a call made an infinity or a NaN after it had returned, so only its overflows are "
+                "listed as origins; call it again, or pass wait=True"
+            )
+        return report
+
+    def start(
+        self,
+        arguments: Sequence[AnyArray],
+        options: _capi.RunOptions,
+        place: Place,
+        into: Sequence[DeviceArray] | None = None,
+        backlog: Backlog | None = None,
+    ) -> tuple[list[DeviceArray], Report]:
+        """As `run`, for arrays that stay on a GPU. Without a `backlog`, it waits.
+
+        To find origins takes a second run, while the arguments are still as they were.
+        """
+        arrays = list(map(place.take, arguments))
+        run = StartedRun(self._handle, arrays, options, place, self._result_dtypes, into)
+        if backlog and not self._is_suspect:
+            report: Report = PendingReport(functools.partial(self._finish_late, run))
+            backlog.add(run.is_done, report)
+        else:
+            report = self._finish(run)
+            self._find_origins(report, lambda finder: finder.start(arrays, options, place)[1])
+        return run.take_results(), report
 
 
 @functools.lru_cache(maxsize=32)
@@ -160,6 +219,7 @@ def compile(source: Source, policy: str, target: Target) -> Program:
         shared = compile(source, target.shares, replace(target, shift_bias=True, shares=None))
         return load("fmtProgramShiftBias", shared._handle, *source.to_arguments(), policy)
 
+    find_gpu(target.device)
     path = _cache.get_path(source, policy, target, _capi.call("fmtCpuDescribe", target.cpu))
     if path:
         # A missing or damaged file is compiled again.
@@ -169,7 +229,7 @@ def compile(source: Source, policy: str, target: Target) -> Program:
 
     options = _capi.CompileOptions(target.cpu.encode(), target.counters, target.histogram)
     keys = {"watch": target.watch, "shift_bias": target.shift_bias, "pass": target.direction}
-    request = to_json(json.loads(policy) | keys)
+    request = to_json(json.loads(policy) | keys | {"device": target.device})
     part = f"the {target.direction} pass of " if target.direction else ""
     with _progress.showing(f"compiling {part}{source.name}"):
         code = _capi.call("fmtCompile", *source.to_arguments(), request, options)

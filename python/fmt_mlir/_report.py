@@ -227,6 +227,9 @@ class Report:
         total._waited = self._waited + other._waited
         return total
 
+    def _add_wait(self, seconds: float) -> None:
+        self._waited += seconds
+
     def _without_runs(self) -> "Report":
         result = copy.copy(self)
         result.run_seconds = ()
@@ -261,11 +264,11 @@ class Report:
             f'srcdoc="{html.escape(self._render("html"))}"></iframe>'
         )
 
-    def _judge(self, results: Iterable[Array], expected: Iterable[Array] | None) -> "Report":
+    def _judge(self, results: Iterable[Any], expected: Iterable[Array] | None) -> "Report":
         """This report, with what the results of its run say."""
-        judged = copy.copy(self)
+        judged, results = copy.copy(self), map(np.asarray, results)
         if expected is not None:
-            results, expected = list(results), list(expected)
+            results, expected = list(results), list(map(np.asarray, expected))
             judged._difference = Difference.measure(results, expected)
             judged._non_finite = judged._difference.non_finite if judged._difference else None
             if expected and not judged._difference:

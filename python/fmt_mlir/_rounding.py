@@ -8,8 +8,9 @@ import numpy as np
 from . import _capi
 from ._arrays import convert_like, is_instance, to_numpy
 from ._capi import Array, Error, default_floats
+from ._device import list_gpus
 from ._formats import FormatLike, as_format, to_json
-from ._kernels import encode_array, get_result_type, round_array
+from ._kernels import Workers, encode_array, get_result_type, round_array
 
 
 def _view_out(out: Any, values: Array, dtype: np.dtype[Any]) -> Array:
@@ -28,12 +29,12 @@ def _view_out(out: Any, values: Array, dtype: np.dtype[Any]) -> Array:
 
 
 @default_floats()
-def _round_now(values: Any, format: FormatLike, seed: int, threads: int, out: Any) -> Any:
+def _round_now(values: Any, format: FormatLike, seed: int, workers: Workers, out: Any) -> Any:
     format, array = as_format(format), to_numpy(values)
     if out is None:
-        return convert_like(round_array(array, format, seed, threads), values)
+        return convert_like(round_array(array, format, seed, workers), values)
     view = _view_out(out, array, get_result_type(array.dtype, format))
-    round_array(array, format, seed, threads, view)
+    round_array(array, format, seed, workers, view)
     if is_instance(out, "torch", "Tensor") and not out.is_inference():
         sys.modules["torch"].autograd.graph.increment_version(out)
     return out
@@ -47,32 +48,37 @@ def round(
     gradient: "Literal['identity'] | FormatLike | None" = None,
     out: Any = None,
     threads: int = 0,
+    device: Any = None,
 ) -> Any:
     """Rounds each value once, from its own type, with the kernels that models get.
 
     The result is of the same framework, or is `out`. It is f32 where f32 holds both the input's type
-    and the format, and f64 otherwise. `seed` is that of stochastic rounding.
+    and the format, and f64 otherwise. `seed` is that of stochastic rounding. It runs on the device
+    of `values`, unless `device` names another.
 
     No gradient passes, unless `gradient` is `"identity"`, or a format to round it to on the way.
     """
     if out is not None and gradient is not None:
         raise Error("no gradient can pass through out=; give one of out= and gradient=")
+    name = None if device is None else str(device)
     if is_instance(values, "torch", "Tensor"):
         import torch
 
-        if gradient is not None or torch.compiler.is_compiling():
+        if gradient is not None or torch.compiler.is_compiling() or values.is_cuda:
             from ._torch.rounding import round_tensor
 
-            return round_tensor(values, format, seed, gradient, threads, out)
+            return round_tensor(values, format, seed, gradient, threads, name, out)
     if gradient is not None and not (isinstance(gradient, str) and gradient == "identity"):
         gradient = as_format(gradient)
-    if is_instance(values, "jax.core", "Tracer") or is_instance(seed, "jax.core", "Tracer"):
+    workers = Workers(threads, name)
+    is_traced = any(is_instance(each, "jax.core", "Tracer") for each in (values, seed))
+    if is_traced or (out is None and is_instance(values, "jax", "Array") and [*list_gpus(values)]):
         from ._jax.rounding import round_traced
 
         if out is not None:
             raise Error("JAX cannot trace a write to out=; use the result")
-        return round_traced(values, as_format(format), seed, gradient, threads)
-    return _round_now(values, format, seed, threads, out)
+        return round_traced(values, as_format(format), seed, gradient, workers)
+    return _round_now(values, format, seed, workers, out)
 
 
 @default_floats()

@@ -12,6 +12,7 @@ from . import _capi, _progress
 from ._arrays import to_numpy
 from ._capi import Array, Error
 from ._compare import is_float
+from ._device import choose_device, choose_gpu, list_gpus
 from ._emulator import EmulatedModule, Engine, read_source
 from ._formats import Format, FormatLike, as_format, to_json
 from ._front_ends import PathLike, capture
@@ -128,6 +129,7 @@ def sweep(
     executor: Executor | None = None,
     threads: int = 0,
     seed: int = 0,
+    device: Any = None,
 ) -> Sweep:
     """Runs one call of a model for each combination of the values in `vary`.
 
@@ -136,7 +138,8 @@ def sweep(
     points run on `executor`, whose workers need this package but no framework, or else here.
     """
     grid, formats = _list_points(as_format(format), vary)
-    common = Options(every_step=every_step, granularity=granularity, threads=threads, seed=seed)
+    where = Options(threads=threads, device=choose_device(device, choose_gpu(list_gpus(args))))
+    common = where | Options(every_step=every_step, granularity=granularity, seed=seed)
     points = [
         common | (Options(policy=Policy(policy(each))) if policy else Options(format=each))
         for each in formats
@@ -156,7 +159,7 @@ def sweep(
             call = _Call(*capture(model, positional, named, has_edges), {})
 
         activity.label = "sweep, the model as written"
-        [(expected, _)] = run_all(call.run, [Options(threads=threads)])
+        [(expected, _)] = run_all(call.run, [where])
         shared = _plan_sharing(call.source, formats, [each.text for each in resolved])
         outcomes, done = (
             iter(run_all(functools.partial(call.compare, expected), points, shared)),

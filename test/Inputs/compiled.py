@@ -1,5 +1,6 @@
 """Runs a model with fmt-run, and so through fmt-to-cpu, and perhaps through fmt-to-gpu too."""
 
+import functools
 import json
 import os
 import subprocess
@@ -40,10 +41,10 @@ def _assert_same_outcome(actual, expected):
     assert actual[1] == expected[1]
 
 
-def run_with_sites(ir, arguments, *flags, policy=None):
+def run_with_sites(ir, arguments, *flags, policy=None, device=None):
     """Returns the results of `@main`, and the report's sites.
 
-    If FMT_TEST_DEVICE names a GPU, that must give the same results, report or error.
+    If `device` or FMT_TEST_DEVICE names a GPU, that must give the same results, report or error.
     """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -55,11 +56,14 @@ def run_with_sites(ir, arguments, *flags, policy=None):
             (folder / "policy.json").write_text(json.dumps(policy))
             flags += ("--policy=policy.json",)
         outcome = _run_in(folder, *flags)
-        if device := os.environ.get("FMT_TEST_DEVICE"):
+        if device := device or os.environ.get("FMT_TEST_DEVICE"):
             _assert_same_outcome(_run_in(folder, *flags, f"--device={device}"), outcome)
     if isinstance(outcome, str):
         raise Refused(outcome)
     return outcome[0], outcome[1]["sites"]
+
+
+run_on_both = functools.partial(run_with_sites, device="cuda")
 
 
 def run(ir, arguments, *flags, policy=None):

@@ -225,9 +225,14 @@ typedef struct FmtDeviceOptions {
 
 typedef struct FmtStartedRun FmtStartedRun;
 
-/// Answers with the name of the GPU that `device` stands for, such as `cuda:0`,
-/// or fails with the reason why no program can run there.
+/// Takes `cpu`, `cuda` or `cuda:N`, and fails if no program can run there.
+/// Answers with JSON: the `number` and `name` of the GPU, or null for the CPU.
 bool fmtDeviceDescribe(const char *device, FmtBytes *answer);
+
+/// Gives a vector of `ui8` on the GPU, which fmtTensorRelease frees in the
+/// stream's order.
+bool fmtDeviceAllocate(const FmtStream *stream, size_t bytes, FmtTensor *memory,
+                       FmtBytes *answer);
 
 /// Copies from the host in the stream's order, or to the host, which waits.
 bool fmtDeviceUpload(const FmtStream *stream, void *to, const void *from,

@@ -10,7 +10,7 @@ from .._arrays import to_jax
 from .._capi import DTYPE_NAMES, Error, default_floats, warn
 from .._emulator import Emulator
 from .._program import Program
-from . import flax, primitive, private
+from . import devices, flax, primitive, private
 from .calls import Call, Jittable
 from .export import Port, exporter, is_float, is_key, read, restore
 from .leaves import thaw
@@ -99,7 +99,8 @@ class Function:
 
         def prepare() -> Staged | None:
             self._warn_of_lost_proxy(key[1], types)
-            made.append(Staged(self._trace(call), self._engine, self._emulator._get_own_history))
+            get_history, gpu = self._emulator._get_own_history, devices.find_gpu(leaves)
+            made.append(Staged(self._trace(call), self._engine, get_history, gpu))
             # The tracers of a closure are others in the next call.
             return None if made[0].trace.closed_over else made[0]
 
@@ -124,7 +125,10 @@ class Function:
 
         # To another function that is being exported, a call of known values gives a constant.
         is_known = not any(isinstance(leaf, jax.core.Tracer) for leaf in leaves)
-        is_direct = is_known and (private.is_top_level() or exporter.value is not None)
+        is_direct = is_known and (
+            exporter.value is not None
+            or (private.is_top_level() and devices.find_gpu(leaves) is None)
+        )
         result = (self._run if is_direct else self._stage)(call, leaves, types, key)
         return flax.update(call.variables, thaw(result))
 

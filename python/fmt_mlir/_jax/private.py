@@ -37,7 +37,7 @@ _EFFECT_SETS = [
 ]
 # This primitive's handler in XLA's FFI gives a Python function the buffers themselves.
 _find("jax._src.buffer_callback:buffer_callback_p")
-_HANDLER = "xla_buffer_python_cpu_callback"
+HANDLERS = {"cpu": "xla_buffer_python_cpu_callback", "cuda": "xla_buffer_python_gpu_callback"}
 
 
 def get_closed_over(traced: Any) -> list[Any]:
@@ -79,23 +79,30 @@ def forget_failed_order() -> None:
 
 
 def lower_to_callback(
-    context: Any, operands: Sequence[Any], callback: Callable[..., None], effect: Any
+    context: Any,
+    operands: Sequence[Any],
+    callback: Callable[..., None],
+    effect: Any,
+    more: Sequence[Any] = (),
 ) -> Sequence[Any]:
-    """`callback` gets the buffers of the operands and of the results. `effect` may be None."""
+    """`callback` gets XLA's context, and the buffers of the operands and of the results.
+
+    `effect` may be None. The call has `more` results than its primitive.
+    """
     extra, count = int(effect is not None), len(operands)
 
-    def call(_: Any, *buffers: Any) -> tuple[()]:
-        callback(buffers[extra : extra + count], buffers[2 * extra + count :])
+    def call(execution: Any, *buffers: Any) -> tuple[()]:
+        callback(execution, buffers[extra : extra + count], buffers[2 * extra + count :])
         return ()
 
     context.module_context.add_host_callback(call)
     index = np.uint64(len(context.module_context.host_callbacks) - 1)
-    lower = jax.ffi.ffi_lowering(_HANDLER, has_side_effect=effect is not None)
+    [platform] = context.module_context.platforms
+    lower = jax.ffi.ffi_lowering(HANDLERS[platform], has_side_effect=effect is not None)
+    outputs = [*context.avals_out, *more]
     if effect is None:
-        return lower(context, *operands, index=index)
-    inner = context.replace(
-        avals_in=[_token, *context.avals_in], avals_out=[_token, *context.avals_out]
-    )
+        return lower(context.replace(avals_out=outputs), *operands, index=index)
+    inner = context.replace(avals_in=[_token, *context.avals_in], avals_out=[_token, *outputs])
     token, *results = lower(inner, context.tokens_in.get(effect), *operands, index=index)
     context.set_tokens_out(context.tokens_in.update_tokens(mlir.TokenSet({effect: token})))
     return results

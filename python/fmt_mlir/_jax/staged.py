@@ -4,6 +4,7 @@ Under `grad`, the function is emulated together with its backward pass, and only
 So the bits and counts are those that it has with `grad` inside.
 """
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Sequence
@@ -15,8 +16,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax.custom_derivatives import SymbolicZero
 
-from .._arrays import ALIGNMENT, allocate
-from .._capi import Array, Error, warn
+from .._arrays import ALIGNMENT
+from .._capi import Error, warn
 from .._emulator import Engine
 from .._formats import Format
 from .._history import History
@@ -43,7 +44,7 @@ class _Saved:
         *self._offsets, total = itertools.accumulate(padded, initial=0)
         self.type = jax.ShapeDtypeStruct((total,), np.uint8)
 
-    def view(self, memory: Array) -> list[Array]:
+    def view(self, memory: Any) -> list[Any]:
         places = zip(self._types, self._offsets, self._sizes, strict=True)
         return [memory[at : at + n].view(dtype).reshape(shape) for (shape, dtype), at, n in places]
 
@@ -64,7 +65,11 @@ def _to_shapes(types: Sequence[Type]) -> list[jax.ShapeDtypeStruct]:
 class Staged:
     """Takes the operands of a trace and, under `compare=True`, then its results as written."""
 
-    def __init__(self, trace: Trace, engine: Engine, get_history: Callable[[], History]) -> None:
+    def __init__(
+        self, trace: Trace, engine: Engine, get_history: Callable[[], History], gpu: int | None
+    ) -> None:
+        """`gpu` is where it will probably run."""
+        self._gpu = gpu
         self.trace, self._engine, self._get_history = trace, engine, get_history
         self._count = len(trace.results)
         self._compares = bool(engine.options.get("compare"))
@@ -83,10 +88,11 @@ class Staged:
     def _compile_passes(self, varied: Mask, seeded: Mask) -> _Passes:
         def compile() -> _Passes:
             source = self.trace.export_gradient(varied, seeded)
-            forward = self._engine.compile(source, direction="forward")
+            forward = self._engine.compile(source, direction="forward", gpu=self._gpu)
             saved = forward.result_types[self._count :]
             _to_shapes(saved)
-            return _Passes(forward, _Saved(saved), lambda: self._engine.compile_backward(source))
+            backward = functools.partial(self._engine.compile_backward, source, self._gpu)
+            return _Passes(forward, _Saved(saved), backward)
 
         return self._compile_once((varied, seeded), compile)
 
@@ -95,30 +101,34 @@ class Staged:
         end = len(values) - self._count * self._compares
         return list(values[:end]), list(values[end:]) if self._compares else None
 
-    def _run(
-        self, program: Program, operands: list[Array], into: list[Array], number: int
-    ) -> Report:
+    def _run(self, program: Program, operands: list[Any], into: list[Any], number: int) -> Report:
         report = self._engine.run(program, operands, into, number)[1]
         waited, self._waited = self._waited, 0.0
-        report._waited += waited
+        report._add_wait(waited)
         return report
 
-    def _run_forward(self, program: Program, values: list[Array], into: list[Array]) -> list[int]:
+    def _run_forward(self, program: Program, values: list[Any], into: list[Any]) -> list[int]:
         """Gives the call's ticket."""
         (operands, expected), number = self._split(values), self._engine.number_call()
         report = self._run(program, operands, into, number)._judge(into[: self._count], expected)
         return [number, self._get_history().add_call(report)]
 
-    def _call(self, *values: Any) -> list[Any]:
+    def _make_callee(self) -> Callee:
         # A rule for the backward pass has no use here, but JAX may yet differentiate this.
-        program = self._compile_once(
-            None, lambda: self._engine.compile(self.trace.export(), is_whole=False)
-        )
+        program = self._engine.compile(self.trace.export(), is_whole=False, gpu=self._gpu)
 
-        def run(arguments: list[Array], results: list[Array]) -> None:
+        def run(arguments: list[Any], results: list[Any]) -> None:
             self._run_forward(program, arguments, results)
 
-        return Callee(self.trace.name, run, _to_shapes(program.result_types))(*values)
+        shapes = _to_shapes(program.result_types)
+        return Callee(self.trace.name, run, shapes, scratch_bytes=program.arena_bytes)
+
+    def _call(self, *values: Any) -> list[Any]:
+        return self._compile_once(None, self._make_callee)(*values)
+
+    def _keep(self, key: Any, callee: Callee) -> Callee:
+        """The first of its kind. On a GPU, XLA would compile again for each new one."""
+        return self._compiled.setdefault(key, callee)
 
     def _guess_seeded(self) -> Mask:
         """Which results get a gradient shows only later. A loss comes before its `has_aux`."""
@@ -134,15 +144,16 @@ class Staged:
             return self._call(*values), (Static(len(values)), None)
         passes = self._compile_passes(varied, seeded)
 
-        def run(arguments: list[Array], results: list[Array]) -> None:
+        def run(arguments: list[Any], results: list[Any]) -> None:
             *outputs, memory, ticket = results
             into = outputs + passes.saved.view(memory)
             numbers = self._run_forward(passes.forward, arguments, into)
             ticket[:] = np.array(numbers, np.uint64).view(np.uint32)
 
         shapes = _to_shapes(passes.forward.result_types[: self._count])
-        callee = Callee(self.trace.name, run, [*shapes, passes.saved.type, _TICKET])
-        *results, memory, ticket = callee(*values)
+        shapes += passes.saved.type, _TICKET
+        callee = Callee(self.trace.name, run, shapes, scratch_bytes=passes.forward.arena_bytes)
+        *results, memory, ticket = self._keep((varied, "forward call"), callee)(*values)
         return results, (
             Static(len(values)),
             (Static(varied), self._split(values)[0], memory, ticket),
@@ -163,18 +174,19 @@ class Staged:
         program = self._compile_once((varied, seeded, "backward"), passes.compile_backward)
         has_saved = seeded == self._guess_seeded()
 
-        def run(arguments: list[Array], results: list[Array]) -> None:
+        def run(arguments: list[Any], results: list[Any]) -> None:
             *given, memory, ticket = arguments
             number, position = np.array(ticket).view(np.uint64).tolist()
             if not has_saved:
                 # These gradients need other values. The forward pass has been counted already.
-                into = [allocate(*each) for each in passes.forward.result_types]
-                self._engine.run(passes.forward, given[: len(varied)], into, number)
+                into, _ = self._engine.run(passes.forward, given[: len(varied)], None, number)
             saved = passes.saved.view(memory) if has_saved else into[self._count :]
             report = self._run(program, given + saved, results, number)
             self._get_history().add_to_call(position, report._judge(results, None))
 
-        callee = Callee(f"the gradient of {self.trace.name}", run, _to_shapes(program.result_types))
+        name, shapes = f"the gradient of {self.trace.name}", _to_shapes(program.result_types)
+        callee = Callee(name, run, shapes, scratch_bytes=program.arena_bytes)
+        callee = self._keep((varied, seeded, "backward call"), callee)
         results = callee(*operands, *itertools.compress(gradients, seeded), memory, ticket)
         for index, result in zip(np.flatnonzero(varied), results, strict=True):
             found[index] = self._narrow(result, operands[index].dtype)

@@ -23,7 +23,7 @@ from .._emulator import Emulator, Engine
 from .._options import Options
 from .._program import Source
 from .._report import Report
-from . import private
+from . import devices, private
 from .graphs import is_capturing
 from .names import Known, Names
 from .notes import find_notes
@@ -249,7 +249,7 @@ class Backend(Emulator):
             stopwatch.charge(self._engine)
         expected = None
         if self._engine.options.get("compare") and half.direction == "forward":
-            with torch.random.fork_rng(devices=()):
+            with devices.keep_random_state():
                 expected = half.run_as_written(args)
         self._has_run = True
         outputs, report = runner.run(args)

@@ -18,8 +18,9 @@ from torch.utils.weak import WeakTensorKeyDictionary
 
 from .._capi import Error, warn
 from .._emulator import Emulator
-from .._report import Report, add_up
-from . import private
+from .._pending import add_later
+from .._report import Report
+from . import devices, private
 from .containers import list_tensors, replace_tensors
 from .eager_ops import is_float
 from .graphs import Graphs, NotCapturedError, compiler_settings
@@ -227,7 +228,7 @@ class Caller:
         kept |= {id(each): _copy_tensor(each) for each in list_tensors((args, kwargs))}
         args, kwargs = copy.deepcopy((args, kwargs), kept)
         with (
-            torch.random.fork_rng(devices=()),
+            devices.keep_random_state(),
             self._model.replace_weights(_copy_tensor, lambda _, before: before),
         ):
             return to_arrays(_get_results(function(*args, **kwargs)))
@@ -303,6 +304,8 @@ class Caller:
         with (
             compiler_settings(self._export.has_edges),
             self._leave_autocast(),
+            # A backward pass on a GPU would leave this thread, and with it the emulation.
+            torch.autograd.set_multithreading_enabled(False),
             self._cast(*given) as (args, kwargs),
         ):
             if not self.proxy:
@@ -314,7 +317,7 @@ class Caller:
             return self._run(function, *args, **kwargs)
         if self._emulator.history:
             self.engine.warn_of_unused_rules()
-        if self._weights and torch.is_autocast_enabled("cpu"):
+        if self._weights and any(map(torch.is_autocast_enabled, devices.list_device_types())):
             warn(
                 "dtype= ignores the torch.autocast around the call; to emulate that, use "
                 "fm.emulate(model, autocast=...)"
@@ -329,7 +332,7 @@ class Caller:
             reports = self._reports = []
             result = self._run_cast(function, (args, kwargs))
             self._check_copies()
-        report = add_up(reports) if reports else Report._of_nothing()
+        report = add_later(reports) if reports else Report._of_nothing()
         arrays = (array for each in _get_results(result) for array in to_arrays([each]))
         self._emulator.history.append(report._judge(arrays, expected))
         return result

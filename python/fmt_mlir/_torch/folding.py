@@ -38,9 +38,9 @@ def is_empty(node: fx.Node) -> bool:
     return isinstance(value, torch.Tensor) and statically_known_true(value.numel() == 0)
 
 
-def make_blank(node: fx.Node) -> Any:
+def make_blank(node: fx.Node, device: Any = "cpu") -> Any:
     like = node.meta["val"]
-    return torch.empty_strided(like.shape, like.stride(), dtype=like.dtype)
+    return torch.empty_strided(like.shape, like.stride(), dtype=like.dtype, device=device)
 
 
 def _get_op(node: fx.Node) -> Any:

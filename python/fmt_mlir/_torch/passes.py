@@ -12,10 +12,10 @@ from torch import fx
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.checkpoint import CheckpointPolicy
 
-from .._arrays import to_real_numpy, to_torch
-from .._capi import Array, Error
+from .._arrays import to_torch
+from .._device import DeviceArray, Place
 from .._program import Source
-from . import eager_ops, linalg
+from . import devices, eager_ops, linalg
 from .decompositions import get_decompositions, is_draw
 from .linalg import Argument
 from .names import Label, Names
@@ -52,6 +52,8 @@ class Pass:
         self.module, self.direction, self.names, self._export = module, direction, names, export
         self._placeholders = module.graph.find_nodes(op="placeholder")
         self._results = module.graph.output_node().meta["desc"]
+        results = (node.meta.get("val") for node in module.graph.output_node().all_input_nodes)
+        self._result_devices = {each.device for each in results if isinstance(each, torch.Tensor)}
 
     def with_module(self, module: fx.GraphModule) -> "Pass":
         """Takes a part of this one's."""
@@ -97,17 +99,23 @@ class Pass:
             plain, self.names, self.direction, arguments, results, self._export.proxies
         )
 
-    def get_arguments(self, plain: PlainGraph, args: Sequence[Any]) -> list[Array]:
-        values = [args[each] if isinstance(each, int) else each() for each in plain.inputs]
-        tensors = (each for each in values if isinstance(each, torch.Tensor))
-        if devices := {tensor.device.type for tensor in tensors} - {"cpu"}:
-            raise Error(f"emulation runs on the CPU, but a tensor is on {min(devices)}")
-        return list(map(to_real_numpy, values))
+    def find_place(self, args: Sequence[Any]) -> Place | None:
+        """A GPU runs the whole pass if one of its arguments or results is there."""
+        tensors = (each.device for each in args if isinstance(each, torch.Tensor))
+        return devices.find_place([*tensors, *self._result_devices])
 
-    def get_outputs(self, plain: PlainGraph, args: Sequence[Any], arrays: list[Array]) -> list[Any]:
+    def get_arguments(
+        self, plain: PlainGraph, args: Sequence[Any], place: Place | None = None
+    ) -> list[Any]:
+        """Without a `place`, they are copied to the host."""
+        values = [args[each] if isinstance(each, int) else each() for each in plain.inputs]
+        return [devices.to_array(value, place) for value in values]
+
+    def get_outputs(self, plain: PlainGraph, args: Sequence[Any], arrays: list[Any]) -> list[Any]:
         """The results of the program, as PyTorch expects them."""
         get_sizes = functools.cache(lambda: Sizes(self.module.graph, args))
-        results, outputs = zip(map(to_torch, arrays), plain.types, strict=True), []
+        tensors = (x.owner if isinstance(x, DeviceArray) else to_torch(x) for x in arrays)
+        results, outputs = zip(tensors, plain.types, strict=True), []
         for each, descriptor in zip(plain.outputs, self._results, strict=True):
             if not isinstance(each, fx.Node):
                 # Autograd marks the tensors that it gets, so an empty one must be new, too.
@@ -115,6 +123,8 @@ class Pass:
                 outputs.append(get_sizes().evaluate(each) if is_size else copy.copy(each))
                 continue
             tensor, dtype = next(results)
+            if tensor.device != each.meta["fmt_device"]:
+                tensor = tensor.to(each.meta["fmt_device"])
             if dtype == torch.uint8:
                 tensor = tensor.to(dtype)
             elif each.meta.get("fmt_stored") and plain.narrow.get(each) not in (
@@ -126,7 +136,7 @@ class Pass:
             if isinstance(descriptor, _SEEN) and not each.meta["fmt_is_contiguous"]:
                 # The elements of a broadcast overlap, so it comes out dense.
                 like = get_sizes().make_like(each.meta["val"], tensor.dtype, "meta")
-                tensor = torch.empty_like(like, device="cpu").copy_(tensor)
+                tensor = torch.empty_like(like, device=tensor.device).copy_(tensor)
             outputs.append(torch.view_as_complex(tensor) if each.meta["fmt_is_complex"] else tensor)
         return outputs
 

@@ -27,14 +27,15 @@ _READ_BITS = (aten.view.dtype, aten.nextafter.default)
 
 
 def _make_blank(node: fx.Node) -> Any:
-    blank = make_blank(node)
+    blank = make_blank(node, node.meta["fmt_device"])
     return torch.view_as_complex(blank) if node.meta["fmt_is_complex"] else blank
 
 
 class PlainGraph:
     """A graph whose results are all tensors, for one call's sizes or, if `is_dynamic`, for any.
 
-    It computes in `carriers[dtype]` wherever the original has a dtype that is listed there.
+    It computes in `carriers[dtype]` wherever the original has a dtype that is listed there. It knows
+    no device but the CPU, and notes each original's as `fmt_device`.
     """
 
     def __init__(
@@ -96,10 +97,10 @@ class PlainGraph:
         if value._has_symbolic_sizes_strides and not self._is_dynamic:
             with self._mode:
                 return self._sizes.make_like(value, dtype)
-        if dtype == value.dtype:
+        if dtype == value.dtype and value.device.type == "cpu":
             return value
         with getattr(value, "fake_mode", self._mode):
-            return torch.empty_strided(value.shape, value.stride(), dtype=dtype)
+            return torch.empty_strided(value.shape, value.stride(), dtype=dtype, device="cpu")
 
     def _in_own_types(self, node: fx.Node, args: Any, value: Any) -> fx.Node:
         """Copies an op that works on bits. A carrier has other ones."""
@@ -130,20 +131,22 @@ class PlainGraph:
         def translate(each: Any) -> Any:
             if isinstance(each, torch.dtype):
                 return self._carriers.get(each, each)
+            if isinstance(each, torch.device) and not is_draw(node.target):
+                return torch.device("cpu")
             return copies[each] if isinstance(each, fx.Node) else each
 
         args, kwargs = fx.node.map_aggregate((node.args, node.kwargs), translate)
         dtype = traced.dtype.to_real() if isinstance(traced, torch.Tensor) else None
-        is_narrow = dtype in self._carriers
+        is_narrow, device = dtype in self._carriers, getattr(traced, "device", torch.device("cpu"))
         if is_draw(node.target):
             self.inputs.append(lambda: node.target(*fx.map_arg(args, _make_blank), **kwargs))
             copy = self.graph.placeholder(node.name)
-        elif node.op == "get_attr" and (is_narrow or is_complex(traced)):
+        elif node.op == "get_attr" and (is_narrow or is_complex(traced) or device.type != "cpu"):
             constant = operator.attrgetter(node.target)(node.graph.owning_module)
             constant = (
                 torch.view_as_real(constant.resolve_conj()) if is_complex(traced) else constant
             )
-            copy = self.graph.call_function(aten.clone.default, (constant.to(value.dtype),))
+            copy = self.graph.call_function(aten.clone.default, (constant.to("cpu", value.dtype),))
         elif node.target in _COMPLEX_VIEWS:
             copy = self.graph.call_function(aten.alias.default, args)
         elif node.op == "call_function" and any(
@@ -161,7 +164,7 @@ class PlainGraph:
         if self._is_dynamic and copy.target == aten.empty_strided.default:
             copy.target, copy.args = aten.empty.memory_format, copy.args[:1]
         copy.meta = node.meta | edges.describe(node) | {"val": value, "tensor_meta": None}
-        copy.meta["fmt_is_complex"] = is_complex(traced)
+        copy.meta |= {"fmt_is_complex": is_complex(traced), "fmt_device": device}
         if is_narrow:
             self.narrow[copy] = dtype
         return copy

@@ -10,7 +10,8 @@ import torch
 from .._arrays import convert_like, to_numpy
 from .._capi import Error, default_floats
 from .._formats import Format
-from .._kernels import get_result_type, round_array
+from .._kernels import Workers, get_result_type, round_array
+from . import devices
 
 # The operator takes a format as the text of its file.
 _read_format = functools.lru_cache(maxsize=256)(Format)
@@ -30,11 +31,13 @@ def _spell(format: Any) -> str:
 
 @torch.library.custom_op("fmt_mlir::round", mutates_args=())
 def _round(
-    values: torch.Tensor, format: str, gradient: str, seed: int, threads: int
+    values: torch.Tensor, format: str, gradient: str, seed: int, threads: int, device: str | None
 ) -> torch.Tensor:
+    place = devices.find_place([values.device], allows_others=True)
     with default_floats():
-        rounded = round_array(to_numpy(values), _read_format(format), seed, threads)
-    return convert_like(rounded, values)
+        array = devices.to_array(values, place) if place else to_numpy(values)
+        rounded = round_array(array, _read_format(format), seed, Workers(threads, device))
+    return rounded.owner if place else convert_like(rounded, values)
 
 
 @_round.register_fake
@@ -47,13 +50,13 @@ def _describe(values: Any, format: str, *_: Any) -> Any:
 
 
 def _keep_settings(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-    ctx.gradient, ctx.seed, ctx.threads = inputs[2:]
+    ctx.gradient, *ctx.settings = inputs[2:]
 
 
 def _pass_back(context: Any, gradient: Any) -> tuple[Any, ...]:
     if context.gradient != "identity":
-        gradient = _round(gradient, context.gradient, "identity", context.seed, context.threads)
-    return gradient, None, None, None, None
+        gradient = _round(gradient, context.gradient, "identity", *context.settings)
+    return gradient, None, None, None, None, None
 
 
 _round.register_autograd(_pass_back, setup_context=_keep_settings)
@@ -63,14 +66,16 @@ def is_rounding(op: Any) -> bool:
     return op is torch.ops.fmt_mlir.round.default
 
 
-def round_tensor(values: Any, format: Any, seed: int, gradient: Any, threads: int, out: Any) -> Any:
+def round_tensor(
+    values: Any, format: Any, seed: int, gradient: Any, threads: int, device: str | None, out: Any
+) -> Any:
     if gradient is None:
         values = values.detach()
     passes = gradient is None or (isinstance(gradient, str) and gradient == "identity")
     # An operator's integers are signed.
     signed = seed - 2**64 if seed >= 2**63 else seed
     result = _round(
-        values, _spell(format), "identity" if passes else _spell(gradient), signed, threads
+        values, _spell(format), "identity" if passes else _spell(gradient), signed, threads, device
     )
     if out is None:
         return result

@@ -11,8 +11,9 @@ from .._arrays import to_real_numpy
 from .._capi import Array, Error, default_floats, warn
 from .._emulator import Engine
 from .._formats import Format
+from .._pending import add_later
 from .._program import Program
-from .._report import Report, add_up
+from .._report import Report
 from . import stages
 from .passes import Export, Pass
 from .plain_graphs import PlainGraph
@@ -66,8 +67,11 @@ class Runner:
         self, args: Sequence[Any], rounded: Sequence[bool], is_dynamic: bool
     ) -> tuple[PlainGraph, Program]:
         plain, source = self._pass.lower(args, lambda at: any(rounded[at : at + 1]), is_dynamic)
-        source = dataclasses.replace(source, warnings=self._notes)
-        program = self._engine.compile(source, is_whole=False)
+        source, place = (
+            dataclasses.replace(source, warnings=self._notes),
+            self._pass.find_place(args),
+        )
+        program = self._engine.compile(source, is_whole=False, gpu=place.gpu if place else None)
         _warn_of_lost_epsilon(self._pass, program)
         return plain, program
 
@@ -95,15 +99,17 @@ class Runner:
 
         outputs = stages.run(self._pass.module, self._stages, args, run_stage)
         self.has_run = True
-        return outputs, add_up(reports)
+        return outputs, add_later(reports)
 
     @default_floats()
     def run(self, args: Sequence[Any], rounded: Sequence[bool] = ()) -> tuple[list[Any], Report]:
         """`rounded` tells of each argument of Dynamo's graph whether emulation made it."""
         if self._stages:
             return self._run_stages(args, rounded)
+        place = self._pass.find_place(args)
         plain, program = self._prepare(args, rounded)
-        arrays, report = self._engine.run(program, self._pass.get_arguments(plain, args))
+        arguments = self._pass.get_arguments(plain, args, place)
+        arrays, report = self._engine.run(program, arguments, place=place)
         outputs = self._pass.get_outputs(plain, args, arrays)
         if not self.has_run and self._pass.direction == "backward":
             pairs = zip(plain.types, arrays, strict=True)

@@ -1,6 +1,7 @@
 """The settings of PyTorch that capturing needs. They hold only during a call."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -9,6 +10,7 @@ from torch.distributions import Distribution
 
 from .._locks import make_lock
 from . import private
+from .devices import list_device_types
 from .undo import undoing
 from .waits import showing_traces
 
@@ -45,6 +47,11 @@ class _Switch:
 _fast_path = _Switch(
     torch.backends.mha.get_fastpath_enabled, torch.backends.mha.set_fastpath_enabled
 )
+# With cuDNN, a norm or a recurrent layer is an op of that library's own.
+_cudnn = _Switch(
+    lambda: torch.backends.cudnn.enabled,
+    functools.partial(setattr, torch.backends.cudnn, "enabled"),
+)
 # A distribution's checks branch on values. The first torch.compile turns them off for good.
 _validation = _Switch(
     lambda: private.validates_arguments(Distribution), Distribution.set_default_validate_args
@@ -74,6 +81,7 @@ def capture_layers(**dynamo: Any) -> Iterator[None]:
     with (
         configure(private.dynamo_config, allow_rnn=True, **dynamo),
         _fast_path.turn_off(),
+        _cudnn.turn_off() if "cuda" in list_device_types() else contextlib.nullcontext(),
         _validation.turn_off(),
         showing_traces(),
     ):
@@ -84,10 +92,13 @@ def capture_layers(**dynamo: Any) -> Iterator[None]:
 def set_autocast(dtype: torch.dtype | None) -> Iterator[None]:
     """With None, turns it off."""
 
-    def restore(was_enabled: bool, earlier: torch.dtype) -> None:
-        torch.set_autocast_enabled("cpu", was_enabled)
-        torch.set_autocast_dtype("cpu", earlier)
+    def restore(device: str, was_enabled: bool, earlier: torch.dtype) -> None:
+        torch.set_autocast_enabled(device, was_enabled)
+        torch.set_autocast_dtype(device, earlier)
 
-    before = torch.is_autocast_enabled("cpu"), torch.get_autocast_dtype("cpu")
-    with undoing(restore, *before, is_shared=False), torch.autocast("cpu", dtype, bool(dtype)):
+    with contextlib.ExitStack() as stack:
+        for device in list_device_types():
+            before = torch.is_autocast_enabled(device), torch.get_autocast_dtype(device)
+            stack.enter_context(undoing(restore, device, *before, is_shared=False))
+            stack.enter_context(torch.autocast(device, dtype, bool(dtype)))
         yield
