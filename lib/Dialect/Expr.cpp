@@ -2,7 +2,7 @@
 
 #include "fmt-mlir/Dialect/Expr.h"
 
-#include "fmt-mlir/Dialect/FmtTypes.h"
+#include "fmt-mlir/Dialect/Marks.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -39,6 +39,12 @@ Expr Expr::constant(Type element, Operand number) const {
 
 Expr Expr::toBits() const {
   return cast<arith::BitcastOp>(builder->getIntegerType(getWidth()));
+}
+
+Expr Expr::toBitsOfNumber() const {
+  Expr bits = toBits();
+  mark::AnyNaN::set(bits.value.getDefiningOp());
+  return bits;
 }
 
 Expr Expr::toFloat() const {

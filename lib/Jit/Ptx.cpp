@@ -19,15 +19,12 @@ using namespace mlir::fmt;
 using namespace llvm;
 
 /// The driver optimises too. This only takes vectors apart, puts the counters
-/// into registers, and shows which short loops can load several elements at
-/// once.
+/// into registers, and takes out of loops what does not change there.
 static constexpr StringLiteral kPipeline =
-    "globaldce,function(scalarizer,sroa,early-cse,instcombine<no-verify-"
-    "fixpoint>,"
-    "simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),"
-    "sroa,"
-    "early-cse,instcombine<no-verify-fixpoint>,infer-alignment,adce,"
-    "simplifycfg)";
+    "globaldce,function(scalarizer,sroa,early-cse,"
+    "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),"
+    "loop(indvars,loop-unroll-full),sroa,early-cse,"
+    "instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 
 static Expected<std::unique_ptr<TargetMachine>> createMachine() {
 #if LLVM_HAS_NVPTX_TARGET

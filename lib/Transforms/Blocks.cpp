@@ -248,8 +248,9 @@ Expr BlockBuilder::emitPowerOfTwo(Expr largest) {
     carry = layout.getHiddenBit() - 1;
   else if (format.scaleRule == ScaleRule::Even)
     carry = layout.getHiddenBit() >> (element.mantissa + 1);
-  Expr scale = ((largest.toBits() + carry) & layout.getInfinity()).toFloat() *
-               std::ldexp(1.0, -element.getMaxExponent());
+  Expr scale =
+      ((largest.toBitsOfNumber() + carry) & layout.getInfinity()).toFloat() *
+      std::ldexp(1.0, -element.getMaxExponent());
   if (format.scaleRule == ScaleRule::Fit)
     scale = scale.unless(largest > scale * element.getMax(), scale * 2.0);
   // A block of zeros has no exponent, and takes the least scale there is.
@@ -313,9 +314,9 @@ Value BlockBuilder::emitElement(Expr x, Expr divisor) {
   // The product is exact unless it is far below the element's range, where all
   // that matters is its sign, and that it is not zero.
   Expr product = x * divisor;
-  Expr tiny =
-      (product.toBits() | FloatLayout(x.getElementType()).getHiddenBit())
-          .toFloat();
+  Expr tiny = (product.toBitsOfNumber() |
+               FloatLayout(x.getElementType()).getHiddenBit())
+                  .toFloat();
   return rounder.emit<QuantizeOp>(
       part, role, Value(product.unless(product.eq(0) & x.ne(0), tiny)));
 }

@@ -90,12 +90,11 @@ LogicalResult fmt::checkUnit(SiteBuilder &rounder, const Accumulator &unit,
 /// so infinities and NaNs pass through the sum as they do in IEEE 754.
 static Expr emitPower(Expr x, FormatAttr format) {
   FloatSpec spec = format.getSpec();
-  Expr bits = x.toBits();
-  mark::AnyNaN::set(Value(bits).getDefiningOp());
-  Expr power = (bits & FloatLayout(x.getElementType()).getInfinity())
-                   .toFloat()
-                   .max(std::ldexp(1.0, spec.getMinExponent()))
-                   .min(std::ldexp(1.0, spec.getMaxExponent()));
+  Expr power =
+      (x.toBitsOfNumber() & FloatLayout(x.getElementType()).getInfinity())
+          .toFloat()
+          .max(std::ldexp(1.0, spec.getMinExponent()))
+          .min(std::ldexp(1.0, spec.getMaxExponent()));
   return power.unless(x.eq(0), 0.0);
 }
 

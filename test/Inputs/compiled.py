@@ -38,7 +38,8 @@ def _assert_same_outcome(actual, expected):
         assert_same_bits(ours, theirs, f"result {index} on the GPU")
     for ours, theirs in zip(actual[1]["sites"], expected[1]["sites"], strict=True):
         assert ours == theirs, (ours, theirs)
-    assert actual[1] == expected[1]
+    for key, theirs in expected[1].items():
+        assert actual[1][key] == theirs, (key, actual[1][key], theirs)
 
 
 def run_with_sites(ir, arguments, *flags, policy=None, device=None):

@@ -62,6 +62,8 @@ public:
   /// The integer with a float's bits, and the f32 or f64 with an integer's.
   Expr toBits() const;
   Expr toFloat() const;
+  /// As toBits, for a use that gives the same for every NaN.
+  Expr toBitsOfNumber() const;
   /// Converts between floats, or between unsigned integers.
   Expr resize(Type element) const;
 

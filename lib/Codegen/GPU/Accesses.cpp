@@ -3,6 +3,7 @@
 #include "Accesses.h"
 
 #include "fmt-mlir/Codegen/Common/Buffers.h"
+#include "fmt-mlir/Codegen/Common/Slopes.h"
 #include "fmt-mlir/Cuda/Layout.h"
 #include "fmt-mlir/Dialect/Dialects.h"
 #include <numeric>
@@ -97,13 +98,29 @@ int64_t Divisors::compute(Value value) {
   return value == along ? kWide : 1;
 }
 
-bool Alignment::isMultiple(Value value, Value along) {
+static bool isMultiple(Value value, Value along = nullptr) {
   return Divisors(along).get(value) == kWide;
 }
 
 bool Alignment::allowsWide(Operation *access, Value along) const {
   Value buffer = getBuffer(access);
   int64_t needed = kWide * getElementBytes(cast<MemRefType>(buffer.getType()));
-  return get(buffer) >= std::min(needed, cuda::kAlignment) &&
+  return bytes.at(buffer) >= std::min(needed, cuda::kAlignment) &&
          isMultiple(getIndices(access).front(), along);
+}
+
+bool Alignment::allowsWideInLoop(memref::LoadOp load) const {
+  auto loop = dyn_cast<scf::ForOp>(load->getParentOp());
+  if (!loop || !isOneInteger(loop.getStep()) ||
+      !loop.getStep().getType().isIndex() ||
+      !isMultiple(loop.getLowerBound()) || !isMultiple(loop.getUpperBound()))
+    return false;
+  // What the loop carries changes in no known way.
+  SmallVector<Value> varying(loop.getBody()->getArguments());
+  Slopes::PerDim slopes =
+      Slopes(*loop.getBody(), varying).get(load.getIndices().front());
+  return slopes.front() == 1 &&
+         llvm::all_of(llvm::drop_begin(slopes),
+                      [](int64_t slope) { return slope == 0; }) &&
+         allowsWide(load, loop.getInductionVar());
 }

@@ -4,6 +4,7 @@
 #define FMT_MLIR_LIB_CODEGEN_GPU_ACCESSES_H
 
 #include "fmt-mlir/Dialect/KernelOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace mlir::fmt {
 
@@ -23,17 +24,16 @@ class Alignment {
 public:
   Alignment(KernelFuncOp kernel, ArrayRef<LaunchOp> launches);
 
-  /// In bytes, of a buffer among the kernel's arguments.
-  int64_t get(Value buffer) const { return bytes.at(buffer); }
-
   /// Whether `access` can be wide where `along`, an index or a loop's counter,
   /// has taken a multiple of kWide steps.
   bool allowsWide(Operation *access, Value along) const;
 
-  /// Whether `value` is then a multiple of kWide.
-  static bool isMultiple(Value value, Value along = nullptr);
+  /// Whether `load` can be wide over the steps of the loop that it stands in.
+  bool allowsWideInLoop(memref::LoadOp load) const;
 
 private:
+  /// Of the start of each buffer. LLVM is not told, as it would widen a load of
+  /// a buffer's last three elements to four.
   DenseMap<Value, int64_t> bytes;
 };
 

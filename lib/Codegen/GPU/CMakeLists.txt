@@ -6,6 +6,7 @@ add_fmt_library(FmtGpuCodegen
   Distribute.cpp
   ExpandOps.cpp
   FlattenKernels.cpp
+  GatherScalars.cpp
   Histograms.cpp
   Indices.cpp
   LoopNest.cpp

@@ -6,6 +6,7 @@
 #include "fmt-mlir/Dialect/Dialects.h"
 #include "fmt-mlir/Dialect/KernelOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::fmt {

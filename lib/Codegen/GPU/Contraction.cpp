@@ -73,7 +73,6 @@ void Finder::addLoops(Operation *op, Contraction &found) const {
   if (!loop.getStep().getType().isIndex() || loop.getUnsignedCmp() ||
       getConstantIntValue(loop.getStep()).value_or(0) <= 0)
     return;
-  Slopes steps(*loop.getBody(), loop.getInductionVar());
   for (memref::LoadOp load : getSteppingLoads(loop)) {
     Value offset = load.getIndices().front();
     bool isOfRow = changesIn(offset, found.rows);
@@ -81,8 +80,8 @@ void Finder::addLoops(Operation *op, Contraction &found) const {
       continue;
     found.loops[op].push_back(
         {load, isOfRow,
-         slopes.get(offset, (isOfRow ? found.rows : found.columns).back()) == 1,
-         steps.get(offset, 0) == 1 && isOneInteger(loop.getStep())});
+         slopes.get(offset, (isOfRow ? found.rows : found.columns).back()) ==
+             1});
   }
 }
 

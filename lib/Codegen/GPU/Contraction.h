@@ -20,9 +20,8 @@ struct Contraction {
     memref::LoadOp load;
     /// Whether its place follows the row, and not the column.
     bool isOfRow;
-    /// Whether the next row or column, or the next step, takes the next
-    /// element.
-    bool isDenseAcross, isDenseAlong;
+    /// Whether the next row or column takes the next element.
+    bool isDenseAcross;
   };
 
   /// The outermost loop, in the kernel's own block.

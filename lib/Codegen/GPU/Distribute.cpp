@@ -71,8 +71,7 @@ static SmallVector<Value> emitSizes(ImplicitLocOpBuilder &builder,
 /// Its parameters are the captures, the dynamic sizes, and those of Threads.h.
 static gpu::GPUFuncOp createFunction(gpu::GPUModuleOp kernels,
                                      KernelFuncOp kernel,
-                                     const Mapping &mapping,
-                                     const Alignment &alignment) {
+                                     const Mapping &mapping) {
   auto builder =
       ImplicitLocOpBuilder::atBlockEnd(kernel.getLoc(), kernels.getBody());
   Type pointer = getPointerType(builder);
@@ -99,10 +98,6 @@ static gpu::GPUFuncOp createFunction(gpu::GPUModuleOp kernels,
     captures.map(capture,
                  isBuffer ? parameter
                           : fromStorage(builder, parameter, capture.getType()));
-    if (isBuffer)
-      function.setArgAttr(parameter.getArgNumber(),
-                          LLVM::LLVMDialect::getAlignAttrName(),
-                          builder.getI64IntegerAttr(alignment.get(capture)));
   }
   // After a failure, a loop on what was left unwritten might never end.
   if (kernel.getInPlace()) {
@@ -201,8 +196,7 @@ static LogicalResult distribute(ModuleOp module, func::FuncOp entry) {
     std::unique_ptr<Mapping> mapping = mapTiles(kernel, alignment);
     if (!mapping)
       mapping = mapPoints(kernel, alignment);
-    gpu::GPUFuncOp function =
-        createFunction(kernels, kernel, *mapping, alignment);
+    gpu::GPUFuncOp function = createFunction(kernels, kernel, *mapping);
     for (LaunchOp launch : own)
       replaceLaunch(launch, kernel, function, *mapping, siteTable,
                     firstSites[launch], state);

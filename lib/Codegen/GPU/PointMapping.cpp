@@ -51,6 +51,8 @@ private:
   std::optional<unsigned> crossDim;
   int64_t width = 1, threads, steps;
   SmallVector<Operation *> wide;
+  /// The loops in which a point runs along a row of its own, with those loads.
+  DenseMap<Operation *, SmallVector<Operation *>> rowLoads;
 };
 } // namespace
 
@@ -79,6 +81,9 @@ void PointMapping::chooseDims(const Alignment &alignment) {
   bool allowsWide = true;
   for (Operation *access : accesses) {
     int64_t slope = getSlope(access, *laneDim);
+    if (auto load = dyn_cast<memref::LoadOp>(access);
+        load && slope != 0 && slope != 1 && alignment.allowsWideInLoop(load))
+      rowLoads[load->getParentOp()].push_back(load);
     if (slope == 1) {
       wide.push_back(access);
       allowsWide &= alignment.allowsWide(access, body.getArgument(*laneDim));
@@ -91,7 +96,8 @@ void PointMapping::chooseDims(const Alignment &alignment) {
   }
   // Loops need many threads more than they need wide loads.
   double enough = hasLoops(body.getParentOp()) ? 1 << 18 : kAssumedSize;
-  if (allowsWide && !wide.empty() && estimatePoints(domain) >= enough)
+  if (allowsWide && !wide.empty() && rowLoads.empty() &&
+      estimatePoints(domain) >= enough)
     width = kWide;
 }
 
@@ -150,6 +156,13 @@ void PointMapping::emitPoints(ImplicitLocOpBuilder &builder,
                               const IRMapping &first, int64_t count) const {
   ThreadCode code(builder, first,
                   laneDim ? body.getArgument(*laneDim) : nullptr, count, wide);
+  auto emitRowLoop = [&](scf::ForOp loop) {
+    auto found = rowLoads.find(loop);
+    if (found != rowLoads.end())
+      code.emitInRounds(loop, found->second);
+    return found != rowLoads.end();
+  };
+  code.emitSpecialLoop = emitRowLoop;
   for (Operation &op : body.without_terminator())
     code.emit(&op);
 }

@@ -4,8 +4,10 @@
 
 #include "Indices.h"
 #include "Threads.h"
+#include "fmt-mlir/Codegen/Common/Kernel.h"
 #include "fmt-mlir/Codegen/Common/Pointers.h"
 #include "fmt-mlir/Cuda/Layout.h"
+#include "fmt-mlir/Dialect/FloatOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -39,10 +41,7 @@ StagedLoop::StagedLoop(scf::ForOp loop, ArrayRef<Contraction::Operand> operands,
         operand.isDenseAcross
             ? axis.hasWholeRuns &&
                   alignment.allowsWide(operand.load, axis.indices.back())
-            : operand.isDenseAlong &&
-                  Alignment::isMultiple(loop.getLowerBound()) &&
-                  Alignment::isMultiple(loop.getUpperBound()) &&
-                  alignment.allowsWide(operand.load, loop.getInductionVar());
+            : alignment.allowsWideInLoop(operand.load);
     stages.push_back(
         {operand.load, &axis, !operand.isDenseAcross, allowsWide ? kWide : 1});
   }
@@ -153,7 +152,8 @@ void StagedLoop::share(ValueRange fetched) const {
     }
 }
 
-void StagedLoop::emitStep(Expr firstStep, Expr step, ValueRange carried) const {
+SmallVector<Value> StagedLoop::emitStep(Expr firstStep, Expr step,
+                                        ValueRange carried) const {
   ImplicitLocOpBuilder &builder = step.getBuilder();
   scf::ForOp original = loop;
   size_t numPoints = code->getPoints().size();
@@ -189,15 +189,54 @@ void StagedLoop::emitStep(Expr firstStep, Expr step, ValueRange carried) const {
                                           : point % columns.perThread];
               }));
   }
-  scf::YieldOp::create(builder, code->get(original.getYieldedValues()));
+  return code->get(original.getYieldedValues());
 }
 
-// The callbacks of the loops and branches are handed this same builder.
+// From here on, the callbacks of loops and branches are handed the same
+// builder.
+
+SmallVector<Value> StagedLoop::emitSteps(Expr firstStep,
+                                         ValueRange inits) const {
+  ImplicitLocOpBuilder &builder = firstStep.getBuilder();
+  Expr left = numSteps - firstStep;
+  Expr count = left.min(depth).resize(builder.getI32Type());
+  auto emitRolled = [&]() -> SmallVector<Value> {
+    return scf::ForOp::create(
+               builder, count.like(0), count, count.like(1), inits,
+               [&](OpBuilder &, Location, Value step, ValueRange carried) {
+                 scf::YieldOp::create(
+                     builder, emitStep(firstStep, {builder, step}, carried));
+               })
+        .getResults();
+  };
+  auto emitUnrolled = [&] {
+    SmallVector<Value> carried(inits);
+    for (int64_t step = 0; step < depth; ++step)
+      carried = emitStep(firstStep, count.like(step), carried);
+    return carried;
+  };
+  // In a large tile of plain arithmetic, a loop would take a quarter of the
+  // time.
+  if (hasEffects(loop) || anyOp(loop, llvm::IsaPred<RoundOp, fmt::CallOp>) ||
+      code->getPoints().size() < kWide * kWide)
+    return emitRolled();
+  if (staticSteps && *staticSteps % depth == 0)
+    return emitUnrolled();
+  return scf::IfOp::create(
+             builder, left >= depth,
+             [&](OpBuilder &, Location) {
+               scf::YieldOp::create(builder, emitUnrolled());
+             },
+             [&](OpBuilder &, Location) {
+               scf::YieldOp::create(builder, emitRolled());
+             })
+      .getResults();
+}
+
 void StagedLoop::emit(ImplicitLocOpBuilder &builder, ThreadCode &points,
                       Value memory) {
   code = &points;
   shared = memory;
-  Type i32 = builder.getI32Type();
   begin = Expr(builder, code->get(loop.getLowerBound()).front());
   if (staticSteps) {
     numSteps =
@@ -219,17 +258,8 @@ void StagedLoop::emit(ImplicitLocOpBuilder &builder, ThreadCode &points,
     share(state.drop_front(numCarried));
     gpu::BarrierOp::create(builder);
     SmallVector<Value> next = fetch(firstStep + depth);
-    Expr count = staticSteps && *staticSteps % depth == 0
-                     ? firstStep.constant(i32, depth)
-                     : (numSteps - firstStep).min(depth).resize(i32);
     SmallVector<Value> results =
-        scf::ForOp::create(
-            builder, count.like(0), count, count.like(1),
-            state.take_front(numCarried),
-            [&](OpBuilder &, Location, Value step, ValueRange carried) {
-              emitStep(firstStep, {builder, step}, carried);
-            })
-            .getResults();
+        emitSteps(firstStep, state.take_front(numCarried));
     llvm::append_range(results, next);
     scf::YieldOp::create(builder, results);
   };

@@ -71,7 +71,9 @@ private:
   Expr getCounter(Expr step) const;
   SmallVector<Value> fetch(Expr firstStep) const;
   void share(ValueRange fetched) const;
-  void emitStep(Expr firstStep, Expr step, ValueRange carried) const;
+  SmallVector<Value> emitStep(Expr firstStep, Expr step,
+                              ValueRange carried) const;
+  SmallVector<Value> emitSteps(Expr firstStep, ValueRange carried) const;
 
   scf::ForOp loop;
   const TileAxis &rows, &columns;

@@ -5,7 +5,6 @@
 #include "Accesses.h"
 #include "fmt-mlir/Codegen/Common/Kernel.h"
 #include "fmt-mlir/Dialect/Expr.h"
-#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::fmt;
@@ -80,6 +79,34 @@ void ThreadCode::emitShared(scf::ForOp loop) {
   set(loop.getResults(), shared.getResults());
 }
 
+void ThreadCode::emitInRounds(scf::ForOp loop, ArrayRef<Operation *> loads) {
+  auto emitRound = [&](OpBuilder &, Location, Value first, ValueRange inits) {
+    DenseMap<Operation *, SmallVector<Value>> elements;
+    SmallVector<Value> carried(inits);
+    for (int64_t step = 0; step < kWide; ++step) {
+      set(loop.getInductionVar(), Value(Expr(builder, first) + step));
+      set(loop.getRegionIterArgs(), carried);
+      for (Operation &op : loop.getBody()->without_terminator()) {
+        if (!llvm::is_contained(loads, &op)) {
+          emit(&op);
+          continue;
+        }
+        if (step == 0)
+          elements[&op] = loadWide(&op);
+        set(op.getResults(), elements[&op][step]);
+      }
+      carried = get(loop.getYieldedValues());
+    }
+    scf::YieldOp::create(builder, carried);
+  };
+  Expr begin(builder, get(loop.getLowerBound()).front());
+  set(loop.getResults(),
+      scf::ForOp::create(builder, begin, get(loop.getUpperBound()).front(),
+                         begin.like(kWide), get(loop.getInitArgs()), emitRound,
+                         loop.getUnsignedCmp())
+          .getResults());
+}
+
 void ThreadCode::emitShared(scf::IfOp branch) {
   SmallVector<Type> types;
   for (Type type : branch.getResultTypes())
@@ -97,18 +124,21 @@ void ThreadCode::emitShared(scf::IfOp branch) {
   set(branch.getResults(), shared.getResults());
 }
 
+/// Starts at the element of the first point.
+SmallVector<Value> ThreadCode::loadWide(Operation *load) {
+  auto type = VectorType::get(kWide, load->getResult(0).getType());
+  return unpackLanes(builder, vector::LoadOp::create(
+                                  builder, type, get(getBuffer(load)).front(),
+                                  get(getIndices(load)).front()));
+}
+
 void ThreadCode::emitWide(Operation *access) {
-  Value buffer = getBuffer(access), pointer = get(buffer).front();
-  Value offset = get(getIndices(access)).front();
-  if (auto store = dyn_cast<memref::StoreOp>(access)) {
-    vector::StoreOp::create(builder, packLanes(builder, get(store.getValue())),
-                            pointer, offset);
-    return;
-  }
-  auto type = VectorType::get(kWide, getElementTypeOrSelf(buffer));
-  set(access->getResults(),
-      unpackLanes(builder,
-                  vector::LoadOp::create(builder, type, pointer, offset)));
+  auto store = dyn_cast<memref::StoreOp>(access);
+  if (!store)
+    return set(access->getResults(), loadWide(access));
+  vector::StoreOp::create(builder, packLanes(builder, get(store.getValue())),
+                          get(store.getMemref()).front(),
+                          get(store.getIndices()).front());
 }
 
 /// A point that is not real gets zeros.

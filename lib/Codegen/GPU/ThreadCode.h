@@ -37,6 +37,10 @@ public:
 
   ArrayRef<Point> getPoints() const { return points; }
 
+  /// Emits a loop of the one point in rounds of kWide steps. Each of `loads`
+  /// takes the elements of a round at once.
+  void emitInRounds(scf::ForOp loop, ArrayRef<Operation *> loads);
+
   /// May take a loop over, and then returns true.
   function_ref<bool(scf::ForOp)> emitSpecialLoop;
 
@@ -45,6 +49,7 @@ private:
   void emitBody(Block &block);
   void emitShared(scf::ForOp loop);
   void emitShared(scf::IfOp branch);
+  SmallVector<Value> loadWide(Operation *load);
   void emitWide(Operation *access);
   void emitCounted(Operation *op);
   void emitApart(Operation *op);

@@ -5,6 +5,7 @@
 
 #include "fmt-mlir/Dialect/Expr.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
 namespace mlir::fmt {
 

@@ -252,6 +252,9 @@ void TileMapping::emitRest(IRMapping point, const Parked &parked,
 void TileMapping::emitBody(ImplicitLocOpBuilder &builder,
                            gpu::GPUFuncOp function, const IRMapping &captures,
                            ValueRange sizes) const {
+  // One block computes while another waits at a barrier.
+  function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
+                    builder.getI32IntegerAttr(2));
   Type type = sizes.front().getType();
   SmallVector<Value> digits =
       emitDigits(builder, emitId<gpu::BlockIdOp>(builder, type),

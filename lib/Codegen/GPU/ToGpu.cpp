@@ -20,6 +20,7 @@ void fmt::buildToGpuPipeline(OpPassManager &passes,
   passes.addPass(createBufferizePass());
   passes.addPass(createLowerAffinePass());
   passes.addPass(createGpuParallelizeLoopsPass());
+  passes.addPass(createGpuGatherScalarsPass());
   passes.addPass(createGpuMoveScalarsPass());
   passes.addPass(createPlanMemoryPass());
   passes.addPass(createLocateAssertionsPass());

@@ -7,7 +7,6 @@
 #include "fmt-mlir/Dialect/Marks.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
 namespace mlir::fmt {
 #define GEN_PASS_DEF_GPUTONVVMPASS

@@ -6,7 +6,6 @@
 
 #include "ExactArithmetic.h"
 
-#include "fmt-mlir/Dialect/Marks.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include <cmath>
 #include <limits>
@@ -73,10 +72,8 @@ Expr ExactResult::roundToOdd() const {
   if (!error)
     return nearest;
   // Step toward zero if the exact result lies that way, then set the last bit.
-  Expr bits = nearest.toBits(), errorBits = error.toBits();
-  for (Value read : {bits, errorBits})
-    mark::AnyNaN::set(read.getDefiningOp());
-  Expr inward = (bits ^ errorBits) >> (bits.getWidth() - 1);
+  Expr bits = nearest.toBitsOfNumber();
+  Expr inward = (bits ^ error.toBitsOfNumber()) >> (bits.getWidth() - 1);
   return bits.unless(error.ne(0), (bits - inward) | 1).toFloat();
 }
 

@@ -7,7 +7,8 @@ include "fmt-mlir/Dialect/Dialects.td"
 include "mlir/Pass/PassBase.td"
 
 defvar Fmt_GpuDialects = !listconcat(Fmt_StructuredDialects, [
-  "::mlir::LLVM::LLVMDialect", "::mlir::gpu::GPUDialect"]);
+  "::mlir::LLVM::LLVMDialect", "::mlir::NVVM::NVVMDialect",
+  "::mlir::gpu::GPUDialect"]);
 
 def GpuMatchNaNsPass : Pass<"fmt-gpu-match-nans", "::mlir::ModuleOp"> {
   let summary = "Give each NaN that can be seen the bits that x86 gives it";
@@ -38,6 +39,16 @@ def GpuParallelizeLoopsPass
     Where the data choose the element, each one gets an owner. A first
     `scf.forall` marks the updates of each owner in a bitmap. In a second, each
     owner applies its own in their order, so no bit changes.
+  }];
+  let dependentDialects = Fmt_StructuredDialects;
+}
+
+def GpuGatherScalarsPass : Pass<"fmt-gpu-gather-scalars", "::mlir::ModuleOp"> {
+  let summary = "Bring scalar code together, to share its launches";
+  let description = [{
+    A model rounds hundreds of constants, and each would cost a launch. So a
+    kernel of one point becomes scalar code, and the scalar code that depends on
+    no tensor moves to the start of its block.
   }];
   let dependentDialects = Fmt_StructuredDialects;
 }
@@ -88,8 +99,7 @@ def GpuToNVVMPass : Pass<"fmt-gpu-to-nvvm", "::mlir::ModuleOp"> {
   let description = [{
     Unlike upstream's pass, this calls nothing of libdevice, which approximates.
   }];
-  let dependentDialects =
-      !listconcat(Fmt_GpuDialects, ["::mlir::NVVM::NVVMDialect"]);
+  let dependentDialects = Fmt_GpuDialects;
 }
 
 def GpuCallDriverPass : Pass<"fmt-gpu-call-driver", "::mlir::ModuleOp"> {
