@@ -20,6 +20,8 @@ GROUPS = {
     "pretrained": ("torch_models", "measure"),
     "generate": ("torch_models", "measure_generation"),
     "baseline": ("baseline", "measure"),
+    "gpu-ops": ("gpu_ops", "measure"),
+    "gpu-step": ("gpu_step", "measure"),
 }
 
 
@@ -32,7 +34,8 @@ def measure(group: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     baseline = os.environ.get("FMT_BASELINE")
-    default = [group for group in GROUPS if baseline or group != "baseline"]
+    # scripts/check-gpu asks for the groups that need a GPU.
+    default = [x for x in GROUPS if (baseline or x != "baseline") and not x.startswith("gpu")]
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=default)
     parser.add_argument("--here", choices=GROUPS, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
@@ -44,7 +47,7 @@ def main() -> None:
     print("| Work | Ours | Peer | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|---|", flush=True)
     # With a process for each group, no library's threads or memory disturb another's.
     for group in arguments.only:
-        needs_torch = GROUPS[group][0] == "torch_models"
+        needs_torch = GROUPS[group][0] in ("torch_models", "gpu_ops")
         python = os.environ["FMT_TORCH_PYTHON"] if needs_torch else sys.executable
         subprocess.run([python, __file__, "--here", group], check=True)
 

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parents[1] / "include"
-PASS_LIBRARIES = ["Import", "Transforms", "Numerics", "Conversion", "Codegen/Common", "Codegen/CPU"]
+PASS_LIBRARIES = ["Import", "Transforms", "Numerics", "Conversion"]
+PASS_LIBRARIES += ["Codegen/Common", "Codegen/CPU", "Codegen/GPU"]
 HEAD = """\
 # Dialect and pass reference
 
@@ -28,8 +29,9 @@ A pipeline is used like a pass. `fmt-opt --dump-pass-pipeline` shows what it run
 | `fmt-numerics` | IR in which every bit is decided | [Numerics](#numerics) |
 | `fmt-lower` | Upstream dialects only | `fmt-numerics` and `fmt-to-upstream` |
 | `fmt-to-cpu` | Fused, vectorised and threaded kernels, in the LLVM dialect | `fmt-numerics`, [Codegen/Common](#codegencommon) and [Codegen/CPU](#codegencpu) |
+| `fmt-to-gpu` | A `gpu.module` in the LLVM and NVVM dialects, and the host's code that launches it | The same, with [Codegen/GPU](#codegengpu) in place of packing and vectorising |
 
-`fmt-to-cpu` takes the options of `fmt-cpu-select-target`, and `shift-bias`, which adds
+The last two take the options of `fmt-cpu-select-target`, and `shift-bias`, which adds
 `fmt-shift-bias`.
 """
 

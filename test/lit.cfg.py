@@ -88,6 +88,10 @@ config.substitutions += [
     ("%configure", f"{config.cmake} -G Ninja -C {build}/test/toolchain.cmake"),
 ]
 
+for ptxas in Path(config.python).parents[1].glob("lib/*/site-packages/nvidia/cuda_nvcc/bin/ptxas"):
+    config.available_features.add("ptxas")
+    config.substitutions.append(("%ptxas", str(ptxas)))
+
 # `--param torchao=PYTHON` names an interpreter that has torchao.
 if "torchao" in lit_config.params:
     config.available_features.add("torchao")

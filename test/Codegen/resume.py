@@ -34,3 +34,4 @@ for model, options in [
     emulate = ["--fmt-import", f"--fmt-emulate={options}", "--fmt-instrument", "--fmt-watch"]
     check(model, *emulate, "--fmt-lower")
     check(model, *emulate, "--fmt-to-cpu=histogram")
+check(Path(sys.argv[1]).read_text(), *emulate, "--fmt-to-gpu=histogram")

@@ -11,8 +11,12 @@ import types
 from fmt_mlir import _capi, _device
 
 
+def get_name():
+    return json.loads(_capi.call("fmtDeviceDescribe", "cuda"))["name"]
+
+
 def is_stand_in():
-    return json.loads(_capi.call("fmtDeviceDescribe", "cuda"))["name"] == "Stand-in"
+    return get_name() == "Stand-in"
 
 
 class Driver:
