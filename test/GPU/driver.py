@@ -55,7 +55,7 @@ fails(small[0], "--device=cuda", "--emit-object=x.o", saying=["use --emit-ptx"])
 
 # Only a run loads the driver.
 Path("libcuda.so.1").write_text("no library")
-broken = os.environ | {"LD_LIBRARY_PATH": os.getcwd()}
+broken = os.environ | {"LD_LIBRARY_PATH": str(Path.cwd())}
 fails(
     *small,
     "--device=cuda",
@@ -68,4 +68,4 @@ assert not re.search(r"\.approx|\.ftz|div\.full|\.extern", Path("step.ptx").read
 
 sweep = ["sweep", "e6m9b31", "--vary=bias=29..31", "--model", *step[:3]]
 points = [lab(*sweep, f"--device={device}")["points"] for device in ("cuda", "cpu")]
-assert [each["totals"] for each in points[0]] == [each["totals"] for each in points[1]]
+assert [each["counts"] for each in points[0]] == [each["counts"] for each in points[1]]
