@@ -39,8 +39,8 @@ static T decode(uint64_t bits) {
 template <typename T>
 static uint64_t encode(T value) {
   if constexpr (std::is_floating_point_v<T>)
-    return value != value ? ~BitsOf<T>{0} >> 1
-                          : std::bit_cast<BitsOf<T>>(value);
+    return std::isnan(value) ? ~BitsOf<T>{0} >> 1
+                             : std::bit_cast<BitsOf<T>>(value);
   else
     return static_cast<uint64_t>(value);
 }
@@ -107,16 +107,16 @@ static Run selectArithmetic(const std::string &op) {
          return value ^ (value ^ sign) >> (kBits<T> - 1) << (kBits<T> - 1);
        })},
       {"max", lanewise<T, T>([](T a, T b) {
-         return a != a || b > a || (a == b && std::signbit(a)) ? b : a;
+         return std::isnan(a) || b > a || (a == b && std::signbit(a)) ? b : a;
        })},
       {"min", lanewise<T, T>([](T a, T b) {
-         return a != a || b < a || (a == b && !std::signbit(a)) ? b : a;
+         return std::isnan(a) || b < a || (a == b && !std::signbit(a)) ? b : a;
        })},
       {"max.NaN", lanewise<T, T>([](T a, T b) {
-         return b != b || b > a || (a == b && std::signbit(a)) ? b : a;
+         return std::isnan(b) || b > a || (a == b && std::signbit(a)) ? b : a;
        })},
       {"min.NaN", lanewise<T, T>([](T a, T b) {
-         return b != b || b < a || (a == b && !std::signbit(a)) ? b : a;
+         return std::isnan(b) || b < a || (a == b && !std::signbit(a)) ? b : a;
        })},
       {"setp.ne", lanewise<T, T>([](T a, T b) { return a < b || a > b; })},
       {"setp.equ", lanewise<T, T>([](T a, T b) { return !(a < b || a > b); })},
@@ -263,8 +263,8 @@ template <typename To, typename From>
 static To saturate(From x) {
   using Limits = std::numeric_limits<To>;
   if constexpr (std::is_integral_v<To>) {
-    if (x != x || x <= static_cast<From>(Limits::min()))
-      return x != x ? 0 : Limits::min();
+    if (std::isnan(x) || x <= static_cast<From>(Limits::min()))
+      return std::isnan(x) ? 0 : Limits::min();
     if (x >= static_cast<From>(Limits::max()))
       return Limits::max();
   }
