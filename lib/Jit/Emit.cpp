@@ -16,11 +16,15 @@ using namespace llvm;
 
 namespace {
 /// A pass manager cannot be stopped, but it can leave out what is optional.
-struct InterruptGate : OptPassGate {
+struct Gate : OptPassGate {
+  explicit Gate(StringRef skipped) : skipped(skipped) {}
+
   bool isEnabled() const override { return true; }
-  bool shouldRunPass(StringRef, StringRef) const override {
-    return !isInterrupted();
+  bool shouldRunPass(StringRef title, StringRef) const override {
+    return title != skipped && !isInterrupted();
   }
+
+  StringRef skipped;
 };
 } // namespace
 
@@ -49,9 +53,11 @@ Error mlir::fmt::optimize(Module &module, TargetMachine &machine,
 
 Expected<std::string> mlir::fmt::emitFile(Module &module,
                                           TargetMachine &machine,
-                                          CodeGenFileType type) {
-  static InterruptGate gate;
+                                          CodeGenFileType type,
+                                          StringRef skipped) {
   LLVMContext &context = module.getContext();
+  OptPassGate &earlier = context.getOptPassGate();
+  Gate gate(skipped);
   context.setOptPassGate(gate);
   // Without a handler, an error in the back end would end the process.
   std::string errors;
@@ -64,8 +70,10 @@ Expected<std::string> mlir::fmt::emitFile(Module &module,
         info->print(printer);
       },
       &errors);
-  scope_exit forgetErrors(
-      [&] { context.setDiagnosticHandlerCallBack(nullptr); });
+  scope_exit restore([&] {
+    context.setOptPassGate(earlier);
+    context.setDiagnosticHandlerCallBack(nullptr);
+  });
 
   SmallString<0> file;
   raw_svector_ostream os(file);

@@ -13,9 +13,11 @@ namespace mlir::fmt {
 llvm::Error optimize(llvm::Module &module, llvm::TargetMachine &machine,
                      llvm::StringRef pipeline);
 
+/// `skipped` is the title of an optional pass of the back end to leave out.
 llvm::Expected<std::string> emitFile(llvm::Module &module,
                                      llvm::TargetMachine &machine,
-                                     llvm::CodeGenFileType type);
+                                     llvm::CodeGenFileType type,
+                                     llvm::StringRef skipped = "");
 
 } // namespace mlir::fmt
 

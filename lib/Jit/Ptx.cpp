@@ -91,5 +91,8 @@ Expected<std::string> mlir::fmt::compileToPtx(Module &module) {
   if (Error error = optimize(module, **machine, kPipeline))
     return error;
   for_each(module, keepNaNsInSignOps);
-  return emitFile(module, **machine, CodeGenFileType::AssemblyFile);
+  // The driver does that too, and here it takes minutes where a loop draws
+  // random bits.
+  return emitFile(module, **machine, CodeGenFileType::AssemblyFile,
+                  /*skipped=*/"Loop Strength Reduction");
 }

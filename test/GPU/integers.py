@@ -78,6 +78,9 @@ def list_integer_bodies(type):
         for real, bits in ("f32", "i32"), ("f64", "i64"):
             cast = f"%f = arith.{sign}itofp %a : {type} to {real}"
             yield f"{cast}\n%c = arith.bitcast %f : {real} to {bits}\n{widen(bits)}"
+    for sign in "su":
+        cast = f"%t = arith.trunci %a : {type} to i1\n%f = arith.{sign}itofp %t : i1 to f64"
+        yield f"{cast}\n%y = arith.bitcast %f : f64 to i64"
     yield f"%sum, %c = arith.addui_extended %a, %b : {type}, i1\n{widen('i1', 'u')}"
     cases = "".join(
         f"case {k} {{ %d = arith.{op} %a, %b : {type}\nscf.yield %d : {type} }}\n"

@@ -18,6 +18,12 @@ Path("product.mlir").write_text(f"""
       %d = linalg.matmul ins(%a, %b : {SQUARE}, {SQUARE}) outs(%c : {SQUARE}) -> {SQUARE}
       return %d : {SQUARE}
     }}""")
+IMAGE, FILTERS, MAPS = (f"tensor<{x}xf32>" for x in ("8x64x56x56", "256x64x1x1", "8x256x56x56"))
+Path("conv.mlir").write_text(f"""
+    func.func @main(%x: {IMAGE}, %w: {FILTERS}, %y: {MAPS}) -> {MAPS} {{
+      %z = linalg.conv_2d_nchw_fchw ins(%x, %w : {IMAGE}, {FILTERS}) outs(%y : {MAPS}) -> {MAPS}
+      return %z : {MAPS}
+    }}""")
 unit = {
     "match": {"op": "contraction"},
     "inputs": "f16",
@@ -31,6 +37,7 @@ for flags, most in (
     (["product.mlir"], 128),
     (["product.mlir", "--format=f16", "--every-step", "--histogram"], 128),
     (["product.mlir", "--policy=unit.json"], 128),
+    (["conv.mlir", "--format=bf16:rounding=stochastic", "--every-step"], 255),
     ([step, "--format=f16"], 128),
 ):
     run(*flags, "--device=cuda", "--emit-ptx=kernels.ptx")

@@ -47,6 +47,11 @@ static Expr emitRemainder(Expr x, Expr y) {
 
 /// Null if `op` may stay.
 static Value expand(ImplicitLocOpBuilder &builder, Operation *op) {
+  if (isa<arith::FPToSIOp, arith::FPToUIOp>(op) &&
+      op->getResult(0).getType().isInteger(1))
+    return Expr(builder, op->getOperand(0))
+        .cast<arith::FPToSIOp>(builder.getI32Type())
+        .resize(builder.getI1Type());
   if (!isa<arith::RemFOp, arith::MaxNumFOp, arith::MinNumFOp>(op) ||
       !isa<Float32Type, Float64Type>(op->getResult(0).getType()))
     return nullptr;

@@ -252,9 +252,12 @@ void TileMapping::emitRest(IRMapping point, const Parked &parked,
 void TileMapping::emitBody(ImplicitLocOpBuilder &builder,
                            gpu::GPUFuncOp function, const IRMapping &captures,
                            ValueRange sizes) const {
-  // One block computes while another waits at a barrier.
+  // A tile whose sums take most of 128 registers should not go beyond those, so
+  // that one block computes while another waits at a barrier. Others may take
+  // what they need: left to choose, the driver would spill to fit more blocks.
+  int32_t minBlocks = numRows * numColumns > kWide * kWide ? 2 : 1;
   function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
-                    builder.getI32IntegerAttr(2));
+                    builder.getI32IntegerAttr(minBlocks));
   Type type = sizes.front().getType();
   SmallVector<Value> digits =
       emitDigits(builder, emitId<gpu::BlockIdOp>(builder, type),

@@ -26,7 +26,7 @@ def GpuExpandOpsPass : Pass<"fmt-gpu-expand-ops", "::mlir::ModuleOp"> {
   let description = [{
     LLVM would compute `arith.remf` as x - trunc(x / y) * y, which is far from
     exact. `arith.maxnumf` and `arith.minnumf` would choose another of two
-    zeros.
+    zeros, and a cast from a float to `i1` would only compare its bits with zero.
   }];
   let dependentDialects = Fmt_StructuredDialects;
 }
