@@ -66,6 +66,8 @@ static bool fromJSON(const json::Value &value, Report &report,
   return mapper.map("origins", report.origins) &&
          mapper.map("non_finite_results", report.nonFiniteResults) &&
          mapper.map("changed_integers", report.changedIntegers) &&
+         mapper.mapOptional("unread_results", report.hasUnreadResults) &&
+         mapper.mapOptional("device", report.timing.device) &&
          mapper.map("model", report.model) &&
          mapper.map("formats", report.formats) &&
          mapper.map("sites", report.sites) &&

@@ -13,7 +13,7 @@ using namespace mlir::fmt;
 using namespace mlir::fmt::cuda;
 
 /// Finds the device's name, and checks that it can run our kernels.
-static Error identify(Device &device, int id) {
+static Error identify(Device &device, unsigned number, int id) {
   constexpr int kMajor = 75, kMinor = 76, kMinMajor = 8;
   const Driver &driver = device.driver;
   char name[256] = {};
@@ -23,7 +23,7 @@ static Error identify(Device &device, int id) {
                         driver.getAttribute(&minor, kMinor, id)})
     if (Error error = driver.check(status, "identify the GPU"))
       return error;
-  device.name = name;
+  device.name = formatv("cuda:{0} ({1})", number, name);
   if (major >= kMinMajor)
     return Error::success();
   return createStringError(formatv(
@@ -45,7 +45,7 @@ static Error open(Device &device, unsigned number) {
                                      number, count));
   if (Error error = driver.check(driver.getDevice(&id, number), "find the GPU"))
     return error;
-  if (Error error = identify(device, id))
+  if (Error error = identify(device, number, id))
     return error;
   size_t bytes = 0;
   for (Status status : {driver.getTotalMemory(&bytes, id),

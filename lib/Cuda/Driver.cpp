@@ -20,9 +20,9 @@ Error Driver::check(Status status, const Twine &action) const {
              "other programs and frameworks hold less of it";
     break;
   case Status::NotInitialized:
-    reason = "CUDA does not work in a process that was forked after using it; "
-             "start workers with `spawn`";
-    break;
+    return createStringError(
+        "CUDA does not work in a process that was forked after using it; "
+        "start workers with `spawn`");
   case Status::NoDevice:
     reason = "NVIDIA's driver finds no GPU; check CUDA_VISIBLE_DEVICES, or use "
              "the device cpu";

@@ -16,9 +16,8 @@ Expected<std::optional<unsigned>> cuda::parseDevice(StringRef name) {
   if (StringRef rest = name; name == "cuda" || (rest.consume_front("cuda:") &&
                                                 !rest.getAsInteger(10, number)))
     return number;
-  return createStringError(
-      "unknown device '" + name +
-      "'; expected cpu, cuda, or a GPU's number as in cuda:1");
+  return createStringError("unknown device '" + name +
+                           "'; expected cpu, cuda, or such as cuda:1");
 }
 
 Expected<Stream> Stream::get(unsigned gpu) {

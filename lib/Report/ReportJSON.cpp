@@ -197,6 +197,10 @@ json::Value mlir::fmt::toJSON(const Report &report) {
       {"changed_integers", report.changedIntegers},
       {"non_finite_results", report.nonFiniteResults},
       {"warnings", std::move(warnings)},
-      {"timing", json::Object{{"compile_s", report.timing.compileSeconds},
-                              {"run_s", report.timing.runSeconds}}}};
+      {"timing",
+       json::Object{{"compile_s", report.timing.compileSeconds},
+                    {"device", report.timing.device.empty()
+                                   ? "cpu"
+                                   : toJSONText(report.timing.device)},
+                    {"run_s", report.timing.runSeconds}}}};
 }

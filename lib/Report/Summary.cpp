@@ -274,6 +274,8 @@ static void printTiming(raw_ostream &os, const Timing &timing) {
     os << ", ran in "
        << spellSeconds((runs[(runs.size() - 1) / 2] + runs[runs.size() / 2]) /
                        2);
+  if (!runs.empty() && !timing.device.empty())
+    os << " on " << timing.device;
   if (runs.size() > 1)
     os << " (the median of " << spellCount(runs.size(), "run")
        << "; the fastest took " << spellSeconds(runs.front()) << ")";

@@ -93,6 +93,12 @@ static std::pair<Status, std::string> judge(const Report &report,
     return {Status::Unusable, "Unusable: the results have " +
                                   spellCount(count, "infinite or NaN value") +
                                   "."};
+  if (report.hasUnreadResults)
+    return {Status::Doubtful, "Doubtful, and perhaps unusable: there were "
+                              "infinities or NaNs in a call that did not "
+                              "wait for the GPU, so no one has looked for them "
+                              "in its results. Call it again, or "
+                              "pass wait=True."};
   if (!error && report.changedIntegers.value_or(0))
     return {Status::Doubtful,
             "Doubtful: the results differ from those of the model as written "
@@ -223,7 +229,7 @@ Verdict::Verdict(const Report &report) {
   } else if (report.counts && !adviseOnSaturation(report, advice)) {
     adviseOnUnderflow(report, /*isUsable=*/false, advice);
   }
-  if (advice.empty() && status > Status::Unmeasured)
+  if (advice.empty() && status > Status::Unmeasured && !report.hasUnreadResults)
     advice.emplace_back(
         "Few values left the format's range, so its precision is the likely "
         "cause. Add mantissa bits, or keep one module at a time with `keep`.");

@@ -19,10 +19,25 @@ _DLPACK_CUDA = 2
 
 
 @functools.cache
+def _describe(device: str) -> dict[str, Any]:
+    return json.loads(_capi.call("fmtDeviceDescribe", device)) or {"number": None, "name": ""}
+
+
 def find_gpu(device: str) -> int | None:
     """The number of `cuda` or `cuda:N`, if that can run programs. None for `cpu`."""
-    found = json.loads(_capi.call("fmtDeviceDescribe", device))
-    return found and found["number"]
+    return _describe(device)["number"]
+
+
+def name_gpu(device: str) -> str:
+    """As reports do. Empty for `cpu`."""
+    return _describe(device)["name"]
+
+
+def spell_device(option: object) -> str | None:
+    """Takes a name, a GPU's number, or a device of PyTorch."""
+    if option is None:
+        return None
+    return f"cuda:{option}" if isinstance(option, int) else str(option)
 
 
 def choose_gpu(numbers: Iterable[int | None]) -> int | None:
@@ -38,7 +53,7 @@ def choose_gpu(numbers: Iterable[int | None]) -> int | None:
 
 def choose_device(option: object, gpu: int | None) -> str:
     """Where a call runs that has `device=option`, and tensors on `gpu` or on the host."""
-    name = "cpu" if option is None else str(option)
+    name = spell_device(option) or "cpu"
     if gpu is None or (option is not None and name == "cpu"):
         return name
     if name not in ("cpu", "cuda") and find_gpu(name) != gpu:

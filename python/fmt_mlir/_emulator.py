@@ -236,6 +236,8 @@ class Emulator(abc.ABC):
         """The report of each call."""
         if self._wait:
             self._wait()
+        if isinstance(self._history, History):
+            self._history.drop_failed()
         return self._history
 
     @history.setter

@@ -1,6 +1,7 @@
 """The reports of a model's calls."""
 
 from ._locks import make_lock
+from ._pending import count_failures, has_failed
 from ._report import Report, add_up
 
 _lock = make_lock()
@@ -11,6 +12,7 @@ class History(list[Report]):
 
     dropped = 0
     """How many reports have left its start."""
+    _failures = 0
 
     def __init__(self, limit: int | None = None) -> None:
         self._limit = limit
@@ -18,12 +20,21 @@ class History(list[Report]):
         """Empty, or that sum."""
 
     def append(self, report: Report) -> None:
+        self.drop_failed()
         super().append(report)
         if self._limit and len(self) > self._limit:
             with _lock:
                 while len(self) > self._limit:
                     self._retire(self.pop(0))
                     self.dropped += 1
+
+    def drop_failed(self) -> None:
+        """A call that fails has no report, though on a GPU that may show only later."""
+        if self._failures != count_failures():
+            with _lock:
+                self._failures, count = count_failures(), len(self)
+                self[:] = [each for each in self if not has_failed(each)]
+                self.dropped += count - len(self)
 
     def _retire(self, report: Report) -> None:
         self.earlier = [add_up([*self.earlier, report])._without_runs()]

@@ -12,6 +12,8 @@ from ._report import Report, add_up
 # What a report can do before its counts have come.
 _EARLY = {"__class__", "__dict__", "__add__", "__radd__", "_add_wait", "_judge", "_settle"}
 
+_failures = [0]
+
 
 class PendingReport(Report):
     """The first use of anything in it waits, and makes it an ordinary report."""
@@ -26,7 +28,7 @@ class PendingReport(Report):
         return getattr(self, name)
 
     def _settle(self) -> None:
-        """A call that has failed raises its error once, and then has counted nothing."""
+        """The report of a call that has failed stays pending, and raises each time."""
         state = vars(self)
         with state.get("_lock") or contextlib.nullcontext():
             if "_finish" not in state:
@@ -34,7 +36,8 @@ class PendingReport(Report):
             try:
                 PendingReport._become(self, state["_finish"]())
             except Error:
-                PendingReport._become(self, Report._of_nothing())
+                state["_has_failed"] = True
+                _failures[0] += 1
                 raise
 
     def _become(self, report: Report) -> None:
@@ -60,6 +63,17 @@ class PendingReport(Report):
         return add_later([other, self]) if isinstance(other, Report) else super().__radd__(other)
 
 
+def count_failures() -> int:
+    """It changes whenever `has_failed` may have."""
+    return _failures[0]
+
+
+def has_failed(report: Report) -> bool:
+    """Whether the report, or a term of it, has raised the error of its call. It does not wait."""
+    state = vars(report)
+    return "_has_failed" in state or any(map(has_failed, state.get("_terms", ())))
+
+
 def add_later(reports: list[Report]) -> Report:
     """As `add_up`, without waiting."""
     if not any(type(each) is PendingReport for each in reports):
@@ -68,8 +82,9 @@ def add_later(reports: list[Report]) -> Report:
     terms = [term for each in reports for term in vars(each).get("_terms", [each])]
 
     def finish() -> Report:
-        vars(total).pop("_terms", None)
-        return add_up(terms)
+        report = add_up(terms)
+        del vars(total)["_terms"]
+        return report
 
     total = PendingReport(finish)
     vars(total)["_terms"] = terms
@@ -89,7 +104,9 @@ class Backlog:
     def settle(self, *, waits: bool = False) -> None:
         with self._lock:
             while self._calls and (waits or self._calls[0][0]()):
+                report: Any = self._calls.popleft()[1]
                 try:
-                    PendingReport._settle(self._calls.popleft()[1])  # type: ignore[arg-type]
+                    if not has_failed(report):
+                        PendingReport._settle(report)
                 except Error as error:
                     raise Error(f"an earlier call on the GPU has failed: {error}") from None

@@ -15,7 +15,7 @@ import numpy as np
 
 from . import _cache, _capi, _progress
 from ._capi import Array, Diagnostic
-from ._device import AnyArray, DeviceArray, Place, StartedRun, find_gpu
+from ._device import AnyArray, DeviceArray, Place, StartedRun, find_gpu, name_gpu
 from ._formats import grade, to_json
 from ._pending import Backlog, PendingReport
 from ._report import Layout, Origin, Report
@@ -131,7 +131,10 @@ class Program:
         listed = json.loads(found)
         origins = listed and [Origin(**each) for each in listed]
         counts = self.layout.read_counts(table) if self._target.counters else None
-        return Report(self.layout, counts, (seconds,), origins)
+        report = Report(self.layout, counts, (seconds,), origins)
+        if name := name_gpu(self._target.device):
+            report._devices = frozenset([name])
+        return report
 
     def _lacks_origins(self, report: Report) -> bool:
         return report._origins is None and self._target.counters and self._target.watch == "alarm"
@@ -168,19 +171,11 @@ class Program:
         self._find_origins(report, lambda finder: finder.run(arguments, options)[1])
         return arrays, report
 
-    def _finish(self, run: StartedRun) -> Report:
+    def _finish(self, run: StartedRun, *, is_late: bool) -> Report:
         report = self._read_report(*run.finish())
         is_watched = self._target.counters and self._target.watch != "none"
-        self._is_suspect = is_watched and (report._origins != [] or report.totals["nan"] > 0)
-        return report
-
-    def _finish_late(self, run: StartedRun) -> Report:
-        report = self._finish(run)
-        if self._lacks_origins(report):
-            _capi.warn(
-                "a call made an infinity or a NaN after it had returned, so only its overflows are "
-                "listed as origins; call it again, or pass wait=True"
-            )
+        is_suspect = is_watched and (report._origins != [] or report.totals["nan"] > 0)
+        self._is_suspect, report._is_unread = is_suspect, is_suspect and is_late
         return report
 
     def start(
@@ -198,10 +193,10 @@ class Program:
         arrays = list(map(place.take, arguments))
         run = StartedRun(self._handle, arrays, options, place, self._result_dtypes, into)
         if backlog and not self._is_suspect:
-            report: Report = PendingReport(functools.partial(self._finish_late, run))
+            report: Report = PendingReport(functools.partial(self._finish, run, is_late=True))
             backlog.add(run.is_done, report)
         else:
-            report = self._finish(run)
+            report = self._finish(run, is_late=False)
             self._find_origins(report, lambda finder: finder.start(arrays, options, place)[1])
         return run.take_results(), report
 

@@ -102,6 +102,10 @@ class Report:
     _changed: int | None = None
     _waited = 0.0
     """How long its calls took to trace, export and compile."""
+    _devices: frozenset[str] = frozenset()
+    """The GPUs that they ran on."""
+    _is_unread = False
+    """Whether one had infinities or NaNs, and returned before its results could be searched."""
 
     def __init__(
         self,
@@ -225,6 +229,8 @@ class Report:
         total._non_finite = _add_known(self._non_finite, other._non_finite)
         total._changed = _add_known(self._changed, other._changed)
         total._waited = self._waited + other._waited
+        total._devices = self._devices | other._devices
+        total._is_unread = self._is_unread or other._is_unread
         return total
 
     def _add_wait(self, seconds: float) -> None:
@@ -292,6 +298,8 @@ class Report:
             "error": "inf" if self.error == math.inf else self.error,
             "changed_integers": self._changed,
             "non_finite_results": self._non_finite,
+            "unread_results": self._is_unread,
+            "device": " and ".join(sorted(self._devices)),
         }
         table = (None, 0) if counts is None else (counts.ctypes.data, counts.size)
         return _capi.call("fmtReportRender", json.dumps(report), *table, form).decode()

@@ -8,7 +8,7 @@ import numpy as np
 from . import _capi
 from ._arrays import convert_like, is_instance, to_numpy
 from ._capi import Array, Error, default_floats
-from ._device import list_gpus
+from ._device import list_gpus, spell_device
 from ._formats import FormatLike, as_format, to_json
 from ._kernels import Workers, encode_array, get_result_type, round_array
 
@@ -60,7 +60,7 @@ def round(
     """
     if out is not None and gradient is not None:
         raise Error("no gradient can pass through out=; give one of out= and gradient=")
-    name = None if device is None else str(device)
+    name = spell_device(device)
     if is_instance(values, "torch", "Tensor"):
         import torch
 

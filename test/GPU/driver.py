@@ -47,7 +47,7 @@ for settings, words in (
     ({"MEMORY": 6 << 20}, "result 'x': cannot allocate 4 MiB"),
 ):
     fails(*small, "--device=cuda", saying=[words], env=setting(**settings))
-run(*small, "--device=cuda:1")
+assert " on cuda:1 (Stand-in)." in run(*small, "--device=cuda:1").stdout
 fails(*small, "--device=cuda:2", saying=["there is no device cuda:2"])
 fails(*small, "--device=gpu", saying=["unknown device 'gpu'; expected cpu, cuda"])
 fails(small[0], "--emit-ptx=x.ptx", saying=["--emit-ptx needs --device cuda"])

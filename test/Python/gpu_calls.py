@@ -16,6 +16,7 @@ import pytest
 import resident
 from fmt_mlir._device import Place, choose_gpu
 from fmt_mlir._emulator import Engine
+from fmt_mlir._history import History
 from fmt_mlir._pending import PendingReport
 from fmt_mlir._program import Source
 
@@ -59,15 +60,17 @@ def test_a_long_sum_of_pending_reports_settles():
     assert sum([call()[1]] * 2000).totals["total"] == 2000 * once
 
 
-def test_a_failed_check_is_raised_once_and_leaves_the_gpu_usable():
+def test_a_failed_check_has_no_report_and_leaves_the_gpu_usable():
     call = make_call()
     with pytest.raises(fm.Error, match=r"model.py:3:1: an index is out of range"):
         call(i=1000)
-    call()
-    _, report = call(i=1 << 40)
-    with pytest.raises(fm.Error, match=r"model.py:3:1: an index is out of range"):
-        report.totals  # noqa: B018
-    assert report.sites == []
+    good, (_, report), history = call()[1], call(i=1 << 40), History()
+    history += good, report, good + report
+    for _ in range(2):
+        with pytest.raises(fm.Error, match=r"model.py:3:1: an index is out of range"):
+            report.totals  # noqa: B018
+    history.drop_failed()
+    assert history == [good]
 
     np.asarray(call(i=-1)[0][0])
     with pytest.raises(fm.Error, match=r"an earlier call on the GPU has failed: .*model.py:3:1"):
@@ -91,8 +94,10 @@ def test_origins_of_a_call_that_did_not_wait():
     call = make_call()
     assert [each.kind for each in call(-X)[1].origins] == ["nan"]
     call()
-    with pytest.warns(fm.EmulationWarning, match="call it again, or pass wait=True"):
-        assert call(-X)[1].origins == []
+    for values in -X, X * 1e9, X * np.nan:
+        good = call()[1]
+        verdict = (good + call(values)[1]).to_dict()["verdict"]
+        assert verdict["status"] == "doubtful" and "pass wait=True" in verdict["summary"]
     _, report = call(-X)
     assert type(report) is not PendingReport and report.origins[0].location == "model.py:2:1"
 

@@ -30,6 +30,7 @@ def compare_copied(function, *arguments, **options):
     on_cpu, on_gpu = (fm.emulate(function, device=each, **options) for each in ("cpu", "cuda"))
     assert_same(on_gpu(*arguments), on_cpu(*arguments))
     assert on_gpu.report.sites == on_cpu.report.sites
+    assert on_gpu.report.to_dict()["timing"]["device"] == resident.get_name()
     assert on_gpu.report.origins == on_cpu.report.origins
     return on_gpu
 
@@ -119,7 +120,7 @@ def test_an_unknown_device_is_refused():
     with pytest.raises(fm.Error, match="unknown device 'tpu'"):
         fm.emulate(loss, device="tpu")
     with pytest.raises(fm.Error, match="there is no device cuda:99"):
-        fm.round(X, "f16", device="cuda:99")
+        fm.round(X, "f16", device=99)
 
 
 def test_a_forked_worker_is_told_to_spawn():

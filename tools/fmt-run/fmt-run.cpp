@@ -200,6 +200,8 @@ static Expected<Report> runModel(const Flags &flags, const Policy &policy) {
       results = std::move(result->results);
     }
   }
+  if (options.gpu)
+    timing.device = cantFail(cuda::Stream::get(*options.gpu)).getDeviceName();
   report->timing = std::move(timing);
   if (!flags.output.empty())
     if (Error error = writeTensors(flags.output, results))

@@ -271,9 +271,9 @@ void fmtStartedRunDestroy(FmtStartedRun *run);
 /// The form `grade` is its grade, if it has one, and `worst` is a JSON list of
 /// the indices of the sites that lose values, with the worst first.
 /// `report` is JSON: `model`, `formats` (as fmtFormatGrade gives them),
-/// `sites`, `warnings`, `compile_s` and `run_s`. It may have `origins`, `error`
-/// `changed_integers` and `non_finite_results`.
-/// `counts` is a table of `numCounts` numbers in all, or null.
+/// `sites`, `warnings`, `compile_s` and `run_s`. It may have `origins`,
+/// `error`, `changed_integers`, `non_finite_results`, `unread_results` and
+/// `device`. `counts` is a table of `numCounts` numbers in all, or null.
 bool fmtReportRender(const char *report, const uint64_t *counts,
                      size_t numCounts, const char *form, FmtBytes *answer);
 

@@ -25,6 +25,7 @@ public:
   /// The library's own stream on the same GPU.
   Stream getOwn() const;
   const Device &getDevice() const { return *device; }
+  /// As in `cuda:0 (NVIDIA H100)`.
   llvm::StringRef getDeviceName() const;
   void *getHandle() const { return handle; }
 

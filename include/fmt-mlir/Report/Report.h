@@ -47,6 +47,8 @@ Counts sumCounts(llvm::ArrayRef<SiteCounts> sites);
 struct Timing {
   double compileSeconds = 0;
   std::vector<double> runSeconds;
+  /// The GPU of the runs, as in `cuda:0 (NVIDIA H100)`. Empty for the CPU.
+  std::string device = {};
 };
 
 struct Report {
@@ -70,6 +72,9 @@ struct Report {
   std::optional<double> error = {};
   /// How many elements differ from that model's, if no result is a float.
   std::optional<uint64_t> changedIntegers = {};
+  /// Whether a call met infinities or NaNs, and returned before its results
+  /// could be searched for them.
+  bool hasUnreadResults = false;
 
   /// `error`, or else that against f64.
   std::optional<double> getError() const;

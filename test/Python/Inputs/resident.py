@@ -16,7 +16,7 @@ def get_name():
 
 
 def is_stand_in():
-    return get_name() == "Stand-in"
+    return get_name().endswith("(Stand-in)")
 
 
 class Driver:
