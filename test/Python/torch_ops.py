@@ -37,6 +37,18 @@ def test_moves():
     check(function, draw(4, 6), torch.randn(4, 6) > 0)
 
 
+@pytest.mark.parametrize("limit", [0, 9])
+def test_one_update_is_added_where_a_mask_may_select_nothing(limit):
+    def function(x, update):
+        mask = x > limit
+        return [
+            x.index_put([mask], update, accumulate=True),
+            x.index_put([mask[:, 0]], update[None], accumulate=True),
+        ]
+
+    check(function, draw(4, 6), draw())
+
+
 def test_arithmetic():
     def function(x, y):
         return [

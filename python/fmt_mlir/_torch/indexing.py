@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
+from torch.fx.experimental.symbolic_shapes import statically_known_true
 
 aten = torch.ops.aten
 
@@ -69,6 +70,11 @@ def _index(values: Any, indices: list[Any]) -> Any:
     return aten.index(values, wide) if (wide := _widen(indices)) else NotImplemented
 
 
+def _find_places(index: Any) -> Sequence[Any]:
+    is_mask = index is not None and index.dtype in (torch.bool, torch.uint8)
+    return index.nonzero().unbind(1) if is_mask else [index]
+
+
 def _index_put(values: Any, indices: list[Any], updates: Any, accumulate: bool = False) -> Any:
     """torch-mlir takes no indices that have a slice between them, nor only scalar ones."""
     if wide := _widen(indices):
@@ -79,7 +85,11 @@ def _index_put(values: Any, indices: list[Any], updates: Any, accumulate: bool =
         [mask] = tensors
         return updates.where(mask[..., *[None] * (values.ndim - dims[0] - mask.ndim)], values)
     if any(each.dtype in (torch.bool, torch.uint8) for each in tensors):
-        return NotImplemented
+        if not (accumulate and statically_known_true(updates.numel() == 1)):
+            return NotImplemented
+        # torch-mlir would add the update somewhere though the mask selects nothing.
+        places = [place for each in indices for place in _find_places(each)]
+        return aten.index_put(values, places, updates, accumulate)
     if any(each.ndim for each in tensors) and dims[-1] - dims[0] < len(dims):
         return NotImplemented
     tensors = [torch.atleast_1d(each) for each in tensors]
