@@ -54,8 +54,11 @@ Expected<AnyFormat> FormatReader::readWithoutOverrides(StringRef text) const {
     return std::move(*format);
 
   std::string path = resolvePath(text);
-  if (!text.empty() &&
-      (sys::fs::exists(path) || text.find_first_of("./") != StringRef::npos)) {
+  // A dot alone does not make a path, as in torch.int8.
+  bool namesFile =
+      text.contains('/') ||
+      is_contained({".yaml", ".yml", ".json"}, sys::path::extension(text));
+  if (namesFile || (!text.empty() && sys::fs::exists(path))) {
     if (depth == kMaxFileDepth)
       return createStringError(
           "format files name one another in a circle, or more than " +

@@ -234,6 +234,8 @@ static Expected<Report> runModel(const Flags &flags, const Policy &policy) {
 }
 
 static Error writeReports(const Flags &flags, const Report &report) {
+  if (sys::path::extension(flags.report) == ".html")
+    errs() << "warning: --report writes JSON; for a page, use --html\n";
   if (!flags.report.empty())
     if (Error error = writeText(flags.report, [&](raw_ostream &os) {
           os << formatv("{0:2}\n", toJSON(report));
