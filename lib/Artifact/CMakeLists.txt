@@ -3,4 +3,4 @@ add_fmt_library(FmtArtifact
   CompiledProgram.cpp
   Signature.cpp
 
-  LINK FmtJit FmtReport FmtTensor)
+  LINK FmtJit FmtPolicy FmtReport FmtTensor)

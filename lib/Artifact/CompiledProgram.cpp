@@ -98,6 +98,7 @@ void CompiledProgram::serialize(raw_ostream &os) const {
                                     {"watch", toKeyword(info.watch)},
                                     {"watches", info.watches},
                                     {"shifts_bias", info.shiftsBias},
+                                    {"choices", info.choices},
                                     {"cpu", code.cpu.name},
                                     {"features", code.cpu.features},
                                     {"objects", std::move(objectSizes)}};
@@ -142,6 +143,7 @@ Expected<CompiledProgram> CompiledProgram::deserialize(StringRef blob) {
       !mapper.mapOptional("watch", watch) ||
       !mapper.mapOptional("watches", info.watches) ||
       !mapper.mapOptional("shifts_bias", info.shiftsBias) ||
+      !mapper.mapOptional("choices", info.choices) ||
       !mapper.mapOptional("device", program.device) ||
       !mapper.map("cpu", program.code.cpu.name) ||
       !mapper.map("features", program.code.cpu.features) ||

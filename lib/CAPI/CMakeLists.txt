@@ -4,6 +4,7 @@ add_library(FmtCAPI SHARED
   Policies.cpp
   Programs.cpp
   Reports.cpp
+  Searches.cpp
   Support.cpp
   Sweeps.cpp
   Tensors.cpp)

@@ -15,6 +15,15 @@ Expected<AnyFormat> capi::readFormat(StringRef text) {
                                : parseAnyFormat(text);
 }
 
+Expected<std::vector<AnyFormat>> capi::readFormats(const json::Array &list) {
+  std::vector<AnyFormat> formats;
+  for (const json::Value &document : list)
+    if (Error error = readFormat(formatv("{0}", document).str())
+                          .moveInto(formats.emplace_back()))
+      return error;
+  return formats;
+}
+
 Expected<Format> capi::readFloatFormat(StringRef text) {
   return text.starts_with("{") ? parseFormatDocument(text, "")
                                : parseFormat(text);

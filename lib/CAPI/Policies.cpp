@@ -43,6 +43,16 @@ bool fmtPolicyRead(const char *fileName, const char *contents,
   });
 }
 
+bool fmtPolicyPrint(const char *resolvedPolicy, const char *fileName,
+                    FmtBytes *answer) {
+  return respond(answer, [&](raw_ostream &os) {
+    Expected<Policy> policy = readResolvedPolicy(resolvedPolicy);
+    if (policy)
+      printPolicyFile(os, *policy, fileName);
+    return policy.takeError();
+  });
+}
+
 bool fmtPolicyFromFormat(const char *format, bool everyStep, FmtBytes *answer) {
   auto expand = [&](raw_ostream &os, const AnyFormat &parsed) -> Error {
     writeResolved(os, everyStep ? Policy::getEveryStep(parsed)

@@ -41,6 +41,7 @@ struct Request {
   CompileOptions options;
   /// The one pass to keep.
   std::optional<Direction> pass = {};
+  std::optional<Offer> offer = {};
 };
 } // namespace
 
@@ -53,6 +54,11 @@ static Error readRequest(StringRef resolvedPolicy, Request &request) {
   if (!object)
     return Error::success();
   request.options.shiftBias = object->getBoolean("shift_bias").value_or(false);
+  request.options.absorption = object->getBoolean("absorption").value_or(false);
+  if (const json::Array *formats = object->getArray("offer"))
+    if (Error error =
+            readFormats(*formats).moveInto(request.offer.emplace().formats))
+      return error;
   if (Error error =
           cuda::parseDevice(object->getString("device").value_or("cpu"))
               .moveInto(request.options.gpu))
@@ -78,7 +84,10 @@ bool fmtCompile(const char *text, size_t size, const char *name,
     Expected<Policy> policy = readResolvedPolicy(resolvedPolicy);
     if (!policy)
       return policy.takeError();
-    Expected<Model> model = emulateText({text, size}, name, entry, *policy);
+    Expected<Model> model = Model::parse({text, size}, name, entry);
+    if (model)
+      model = request.offer ? model->emulate(*policy, *request.offer)
+                            : model->emulate(*policy);
     if (model && request.pass)
       model = model->splitGradient(*request.pass);
     if (!model)
@@ -137,6 +146,7 @@ static json::Value describeProgram(const ProgramInfo &info,
       {"results", json::Array(map_range(info.signature.results, describe))},
       {"formats", info.formats},
       {"sites", info.sites},
+      {"choices", info.choices},
       {"diagnostics", info.diagnostics},
       {"warnings", json::Array(map_range(info.warnings, toJSONText))}};
 }

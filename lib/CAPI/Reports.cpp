@@ -16,7 +16,7 @@ void capi::writeCounts(raw_ostream &os, ArrayRef<SiteCounts> sites) {
   };
   for (const SiteCounts &site : sites) {
     write(site.counts);
-    write(site.cutTerms);
+    write(site.cutTerms + site.absorbed);
     write(site.histogram);
   }
 }
@@ -27,9 +27,8 @@ static Error readCounts(ArrayRef<uint64_t> table, Report &report) {
     columns += HistogramLayout::kNumBins;
   if (table.size() != numSites * columns)
     return createStringError("the counts do not fit the sites");
-  for (SiteCounts &site : report.counts.emplace(numSites)) {
-    llvm::copy(table.take_front(kNumCounts), site.counts.begin());
-    site.cutTerms = table[kNumCounts];
+  for (auto [info, site] : zip(report.sites, report.counts.emplace(numSites))) {
+    site.read(info, table);
     site.histogram = table.take_front(columns).drop_front(kNumCounts + 1);
     table = table.drop_front(columns);
   }
@@ -37,9 +36,7 @@ static Error readCounts(ArrayRef<uint64_t> table, Report &report) {
 }
 
 namespace mlir::fmt {
-/// LLVM's JSON finds this by the namespace of its argument.
-static bool fromJSON(const json::Value &value, GradedFormat &graded,
-                     json::Path path) {
+bool fromJSON(const json::Value &value, GradedFormat &graded, json::Path path) {
   json::ObjectMapper mapper(value, path);
   std::string grade;
   if (!mapper || !mapper.map("grade", grade) ||
@@ -53,6 +50,7 @@ static bool fromJSON(const json::Value &value, GradedFormat &graded,
   return false;
 }
 
+/// LLVM's JSON finds this by the namespace of its argument.
 static bool fromJSON(const json::Value &value, Report &report,
                      json::Path path) {
   json::ObjectMapper mapper(value, path);

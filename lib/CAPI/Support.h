@@ -14,6 +14,12 @@ struct FmtProgram {
   int biasShift = 0;
 };
 
+namespace mlir::fmt {
+/// Reads what fmtFormatGrade answers with.
+bool fromJSON(const llvm::json::Value &value, GradedFormat &graded,
+              llvm::json::Path path);
+} // namespace mlir::fmt
+
 namespace mlir::fmt::capi {
 
 /// Runs `body`, and answers with what it printed, or else with its error.
@@ -39,6 +45,8 @@ FmtTensor handOver(Tensor tensor);
 /// Read what CAPI.h calls a format and a resolved policy.
 llvm::Expected<AnyFormat> readFormat(llvm::StringRef text);
 llvm::Expected<Format> readFloatFormat(llvm::StringRef text);
+llvm::Expected<std::vector<AnyFormat>>
+readFormats(const llvm::json::Array &list);
 llvm::Expected<Policy> readResolvedPolicy(llvm::StringRef text);
 
 /// Imports a module's text, and emulates it.

@@ -1,4 +1,5 @@
 add_fmt_library(FmtComparison
   Compare.cpp
+  Metric.cpp
 
   LINK FmtDriver)

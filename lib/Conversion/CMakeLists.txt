@@ -1,4 +1,5 @@
 add_fmt_library(FmtConversion
+  CountAbsorption.cpp
   Lower.cpp
   Probes.cpp
   ToUpstream.cpp

@@ -35,10 +35,11 @@ public:
   /// A tensor with the worst class that goes into each element of `result`.
   Value classifyTerms(linalg::GenericOp reduction, OpResult result);
 
-private:
+  /// A scalar of any float type, in f32 or f64.
   Expr widen(Value value);
   void tally(Expr happens, unsigned column);
 
+private:
   ImplicitLocOpBuilder &builder;
   int64_t row;
 };

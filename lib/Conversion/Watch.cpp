@@ -71,7 +71,7 @@ static bool isSite(Operation *op) {
 /// Whether `op` is scalar arithmetic, apart from rounding to a format.
 static bool computes(Operation *op) {
   if (isa<RoundingOpInterface>(op))
-    return !isa<QuantizeOp>(op);
+    return !isa<QuantizeOp>(op) && !mark::Uncounted::isOn(op);
   return computesFloat(op) && holdsFloats(op->getResult(0).getType());
 }
 

@@ -2,9 +2,12 @@
 
 #include "fmt-mlir/Dialect/FloatOps.h"
 
-#include "fmt-mlir/Dialect/FmtTypes.h"
+#include "fmt-mlir/Dialect/FmtOps.h"
+#include "fmt-mlir/Dialect/Marks.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -31,4 +34,33 @@ bool fmt::computesFloat(Operation *op) {
              op->getDialect()) &&
          !isa<arith::ConstantOp, arith::BitcastOp, arith::ExtFOp>(op) &&
          !onlyChooses(op) && llvm::any_of(op->getResultTypes(), hasFloats);
+}
+
+Operation *fmt::getOwner(Value value) {
+  Operation *op = value.getDefiningOp();
+  return op ? op : value.getParentBlock()->getParentOp();
+}
+
+bool fmt::isAddedCast(Operation *op) {
+  return isa<arith::TruncFOp, arith::ExtFOp>(op) && mark::Emulated::isOn(op);
+}
+
+Value fmt::getSameElements(Value value) {
+  auto structured = dyn_cast<linalg::LinalgOp>(getOwner(value));
+  if (!structured) {
+    Operation *op = value.getDefiningOp();
+    bool keepsElements =
+        op && (isa<DequantizeOp, QuantizeOp, BitcastOp, EdgeOp, tensor::CastOp,
+                   tensor::ExpandShapeOp, tensor::CollapseShapeOp>(op) ||
+               isAddedCast(op));
+    return keepsElements ? op->getOperand(0) : Value();
+  }
+  auto argument = dyn_cast<BlockArgument>(value);
+  OpOperand *operand = argument ? structured.getMatchingOpOperand(argument)
+                                : structured.getDpsInitOperand(
+                                      cast<OpResult>(value).getResultNumber());
+  if (!structured.getMatchingIndexingMap(operand).isPermutation())
+    return {};
+  return argument ? operand->get()
+                  : structured.getMatchingYieldValue(operand)->get();
 }

@@ -73,6 +73,8 @@ static constexpr MarkRule kRules[] = {
     makeRule<mark::Formats>(Place::Module, "a dictionary"),
     makeRule<mark::Watches, isArrayOf<DictionaryAttr>>(
         Place::Module, "an array of dictionaries"),
+    makeRule<mark::Choices, isArrayOf<StringAttr>>(Place::Module,
+                                                   "an array of strings"),
     makeRule<mark::AddedArguments, namesAddedArguments>(
         Place::Module, "an array of 'seed', 'call_number' and 'bias_shift'"),
     makeRule<mark::AddedResults, isArrayOf<StringAttr>>(Place::Module,
@@ -112,6 +114,7 @@ static constexpr MarkRule kRules[] = {
     makeRule<mark::Target>(Place::Op, "a #fmt.format"),
     makeRule<mark::Role>(Place::Op, "a string"),
     makeRule<mark::Codes>(Place::Op, "a #fmt.format"),
+    makeRule<mark::Choice>(Place::Op, "an integer"),
     makeRule<mark::Once>(Place::Read),
     makeRule<mark::InTile>(Place::Op),
     makeRule<mark::Schedule>(Place::Op, "a string"),

@@ -182,27 +182,45 @@ Model::transform(function_ref<void(OpPassManager &)> addPasses) const {
   return result;
 }
 
+/// Sites round to a block format's parts, but its own provenance counts too.
+/// Those of its elements already go by its name.
+void Model::describeBlocks(const AnyFormat &format) {
+  for (AnyFormat &known : info.formats)
+    if (std::holds_alternative<BlockFormat>(format) &&
+        getName(known) == getName(format))
+      known = format;
+}
+
+void Model::describeBlocks(const Policy &policy) {
+  for (const Rule &rule : policy.rules) {
+    for (const AnyFormat &format : rule.inputs)
+      describeBlocks(format);
+    if (rule.result)
+      describeBlocks(*rule.result);
+  }
+}
+
 Expected<Model> Model::emulate(const Policy &policy) const {
   Expected<Model> result = transform(
       [&](OpPassManager &passes) { buildEmulationPipeline(passes, policy); });
+  if (result)
+    result->describeBlocks(policy);
+  return result;
+}
+
+Expected<Model> Model::emulate(const Policy &policy, const Offer &offer) const {
+  Expected<Model> result = runPasses([&](OpPassManager &passes) {
+    buildEmulationPipeline(passes, policy, offer);
+  });
   if (!result)
     return result;
-
-  // Sites round to a block format's parts, but its own provenance counts too.
-  std::vector<AnyFormat> &formats = result->info.formats;
-  auto addIfBlock = [&](const AnyFormat &format) {
-    if (!std::holds_alternative<BlockFormat>(format))
-      return;
-    // The sites of its elements already go by its name.
-    for (AnyFormat &known : formats)
-      if (getName(known) == getName(format))
-        known = format;
-  };
-  for (const Rule &rule : policy.rules) {
-    llvm::for_each(rule.inputs, addIfBlock);
-    if (rule.result)
-      addIfBlock(*rule.result);
-  }
+  result->info.signature.arguments.emplace_back().name = kChoicesArgument;
+  result->info.choices = readChoicePoints(*result->module->op);
+  if (Error error = result->readInfo())
+    return error;
+  result->describeBlocks(policy);
+  for (const AnyFormat &format : offer.formats)
+    result->describeBlocks(format);
   return result;
 }
 
@@ -277,12 +295,16 @@ Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
     return cpu.takeError();
 
   Watch watch = options.counters ? options.watch : Watch::None;
+  bool absorption =
+      options.counters && options.absorption && !info.sites.empty();
   CompiledProgram program;
   llvm::LLVMContext llvmContext;
   llvmContext.setDiscardValueNames(true);
   std::unique_ptr<llvm::Module> llvmModule, kernels;
   {
     Expected<Model> lowered = runPasses([&](OpPassManager &passes) {
+      if (absorption)
+        passes.addPass(createCountAbsorptionPass());
       if (watch != Watch::None)
         passes.addPass(createWatchPass({.origins = watch == Watch::Origins}));
       (options.gpu ? buildToGpuPipeline : buildToCpuPipeline)(
@@ -296,6 +318,12 @@ Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
     program.info = std::move(lowered->info);
     program.info.watch = watch;
     program.info.shiftsBias = options.shiftBias;
+    // A unit that aligns its terms counts those that it cuts instead.
+    for (SiteInfo &site : program.info.sites)
+      site.countsAbsorbed =
+          absorption && llvm::none_of(site.accumulator, [](const Setting &x) {
+            return x.name == toKeyword(AccumulatorParameter::Align);
+          });
     if (watch != Watch::None)
       program.info.watches = readWatches(*lowered->module->op);
     DiagnosticCollector diagnostics = module->collect(program.info);

@@ -118,15 +118,15 @@ struct ResultAllocator {
 };
 } // namespace
 
-static std::vector<SiteCounts> splitBySite(size_t numSites,
+static std::vector<SiteCounts> splitBySite(ArrayRef<SiteInfo> known,
+                                           size_t numSites,
                                            ArrayRef<uint64_t> counters,
                                            ArrayRef<uint64_t> histograms) {
   std::vector<SiteCounts> sites(numSites);
   for (auto [index, site] : enumerate(sites)) {
-    ArrayRef<uint64_t> own =
-        counters.slice(index * FMT_COUNTERS_PER_SITE, FMT_COUNTERS_PER_SITE);
-    llvm::copy(own.take_front(kNumCounts), site.counts.begin());
-    site.cutTerms = own[kNumCounts];
+    static const SiteInfo watch;
+    site.read(index < known.size() ? known[index] : watch,
+              counters.drop_front(index * FMT_COUNTERS_PER_SITE));
     if (!histograms.empty())
       site.histogram = histograms.slice(index * HistogramLayout::kNumBins,
                                         HistogramLayout::kNumBins);
@@ -140,7 +140,8 @@ void Program::readCounts(ArrayRef<uint64_t> counters,
   size_t numRows = info->sites.size() + info->watches.size();
   if (counters.size() < numRows * FMT_COUNTERS_PER_SITE)
     return;
-  std::vector<SiteCounts> rows = splitBySite(numRows, counters, histograms);
+  std::vector<SiteCounts> rows =
+      splitBySite(info->sites, numRows, counters, histograms);
   result.origins = readOrigins(*info, rows);
   rows.resize(info->sites.size());
   result.counts = std::move(rows);

@@ -50,6 +50,8 @@ ModelFlags::ModelFlags(cl::OptionCategory &category,
                    "ops (default), or each primitive")),
       histogram("histogram", Placement{category, commands},
                 cl::desc("Also count the exponents that arrive at each site")),
+      absorption("absorption", Placement{category, commands},
+                 cl::desc("Also count the sums that lose one of their terms")),
       noCounters("no-counters", Placement{category, commands},
                  cl::desc("Round without counting")),
       cpu("cpu", cl::value_desc("name"), cl::init("host"),
@@ -66,23 +68,30 @@ ModelFlags::ModelFlags(cl::OptionCategory &category,
              cl::desc("Run on the CPU (default), or on one of NVIDIA's GPUs")) {
 }
 
-Expected<Policy> ModelFlags::getPolicy(StringRef subject) const {
+Expected<Policy> ModelFlags::readPolicyFile() const {
   if (Error error = joinErrors(checkGivenOnce(format), checkGivenOnce(policy)))
     return error;
+  return policy.getNumOccurrences() ? loadPolicy(policy) : Policy();
+}
+
+Expected<Policy> ModelFlags::getPolicy(StringRef subject) const {
+  Expected<Policy> read = readPolicyFile();
+  return read ? complete(std::move(*read), subject) : read.takeError();
+}
+
+Expected<Policy> ModelFlags::complete(Policy given, StringRef subject) const {
   bool hasFormat = format.getNumOccurrences(),
        hasPolicy = policy.getNumOccurrences();
   bool takesSubject =
       !subject.empty() && !hasFormat && !hasPolicy && proxies.empty();
   if (everyStep && !hasFormat && !takesSubject)
     return createStringError("--every-step needs --format");
-  if (histogram && noCounters)
-    return createStringError(
-        "--histogram and --no-counters exclude each other");
+  if ((histogram || absorption) && noCounters)
+    return createStringError("--" +
+                             (histogram ? histogram : absorption).ArgStr +
+                             " and --no-counters exclude each other");
 
-  Policy result;
-  if (hasPolicy)
-    if (Error error = loadPolicy(policy).moveInto(result))
-      return error;
+  Policy result = std::move(given);
   if (hasFormat || takesSubject) {
     Expected<AnyFormat> parsed =
         parseAnyFormat(hasFormat ? StringRef(format) : subject);
@@ -115,7 +124,8 @@ CompileOptions ModelFlags::getCompileOptions() const {
           .counters = !noCounters,
           .histogram = histogram,
           .threads = threads,
-          .gpu = cantFail(cuda::parseDevice(device))};
+          .gpu = cantFail(cuda::parseDevice(device)),
+          .absorption = absorption};
 }
 
 RunOptions ModelFlags::getRunOptions() const {
@@ -131,9 +141,10 @@ std::vector<std::string> ModelFlags::getPaths() const {
 }
 
 Expected<std::vector<Tensor>>
-ModelFlags::readInputs(const Signature &signature) const {
+ModelFlags::readInputs(const Signature &signature,
+                       ArrayRef<std::string> paths) const {
   std::vector<TensorFile> files;
-  for (const std::string &path : inputs)
+  for (const std::string &path : paths)
     if (Error error = TensorFile::open(path).moveInto(files.emplace_back()))
       return error;
   return bindFiles(signature.arguments, files,

@@ -4,6 +4,7 @@ add_fmt_library(FmtLab
   Grid.cpp
   Identify.cpp
   Infer.cpp
+  ModelSearch.cpp
   ModelWorkload.cpp
   Probe.cpp
   Round.cpp
@@ -17,4 +18,4 @@ add_fmt_library(FmtLab
   ValuesWorkload.cpp
   Workload.cpp
 
-  LINK FmtComparison FmtValidation)
+  LINK FmtComparison FmtSearch FmtValidation)

@@ -200,6 +200,14 @@ static const Curve::Point *findMoreAccurate(const Curve &curve) {
   return found;
 }
 
+/// The first of those with the least error, if errors were measured.
+static std::optional<size_t> findLeastError(const Curve &curve) {
+  if (curve.predicted)
+    return std::nullopt;
+  return std::ranges::min_element(curve.points, {}, &Curve::Point::error) -
+         curve.points.begin();
+}
+
 Expected<Finding> lab::sweep(const AnyFormat &format, const Workload &workload,
                              const SweepOptions &options) {
   Expected<Grid> grid = Grid::fromFlags(format, options.vary);
@@ -225,6 +233,9 @@ Expected<Finding> lab::sweep(const AnyFormat &format, const Workload &workload,
   finding.json["predicted"] = curve.predicted;
   finding.json["points"] = std::move(outcome->points);
   finding.json["best"] = describe(*grid, grid->getPoints()[curve.best]);
+  std::optional<size_t> least = findLeastError(curve);
+  finding.json["least_error"] =
+      least ? json::Value(describe(*grid, grid->getPoints()[*least])) : nullptr;
   finding.json["skipped"] =
       json::Array(map_range(grid->getSkipped(), toJSONText));
   finding.json["report"] = toJSON(outcome->report);
@@ -240,7 +251,10 @@ Expected<Finding> lab::sweep(const AnyFormat &format, const Workload &workload,
   if (const Curve::Point *other = findMoreAccurate(curve))
     finding.os << "It loses the fewest values, but " << curve.axis << " = "
                << makePrintable(other->label) << " has a far smaller error.\n";
-  finding.os << (curve.predicted ? "\nThe run had " : "\nThat run had ");
+  if (least)
+    finding.os << "Least error: " << curve.axis << " = "
+               << makePrintable(curve.points[*least].label) << "\n";
+  finding.os << (curve.predicted ? "\nThe run had " : "\nThe best run had ");
   printCounts(finding.os, outcome->report);
   return finding.take();
 }

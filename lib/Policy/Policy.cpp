@@ -44,10 +44,24 @@ OpInfo OpInfo::get(OpClass opClass, StringRef name, StringRef file) {
   return info;
 }
 
+static constexpr StringLiteral kWildcards = "*?[\\";
+
+std::string escapeGlob(StringRef text) {
+  std::string glob;
+  for (char c : text) {
+    if (kWildcards.contains(c))
+      glob += '\\';
+    glob += c;
+  }
+  return glob;
+}
+
 /// A malformed glob matches nothing; a policy file cannot hold one.
 static bool matchesGlob(StringRef glob, StringRef text) {
   if (glob.empty())
     return true;
+  if (glob.find_first_of(kWildcards) == StringRef::npos)
+    return glob == text;
   std::optional<GlobPattern> pattern =
       expectedToOptional(GlobPattern::create(glob));
   return pattern && pattern->match(text);

@@ -96,6 +96,8 @@ json::Value mlir::fmt::toJSON(const Policy &policy) {
       {"rules", json::Array(map_range(policy.rules, ruleToJSON))}};
   if (policy.granularity != Granularity::Op)
     object["granularity"] = toKeyword(policy.granularity);
+  if (!policy.via.empty())
+    object["via"] = policy.via;
   if (!policy.notes.empty())
     object["notes"] = policy.notes;
   return object;

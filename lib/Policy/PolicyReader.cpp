@@ -295,9 +295,14 @@ Error PolicyReader::readRule(const DocumentNode &node, Rule &rule) {
 }
 
 Error PolicyReader::readPolicy(const DocumentNode &root, Policy &policy) {
-  if (Error error =
-          root.checkKeys({"formats", "proxy", "rules", "granularity", "notes"}))
+  if (Error error = root.checkKeys(
+          {"formats", "proxy", "rules", "granularity", "via", "notes"}))
     return error;
+  if (const DocumentNode *via = root.find("via")) {
+    if (via->text != "f16" && via->text != "bf16")
+      return via->locate(makeUnknownError("via", via->text, {"f16", "bf16"}));
+    policy.via = via->text;
+  }
   if (const DocumentNode *granularity = root.find("granularity"))
     if (Error error =
             parseKeyword<Granularity>("granularity", granularity->text)

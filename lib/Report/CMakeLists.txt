@@ -5,6 +5,7 @@ add_fmt_library(FmtReport
   Html.cpp
   Merge.cpp
   ModuleTree.cpp
+  PageWriter.cpp
   Report.cpp
   ReportJSON.cpp
   Summary.cpp

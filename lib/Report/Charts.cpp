@@ -6,19 +6,11 @@
 
 #include "Charts.h"
 #include "fmt-mlir/Report/Table.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cmath>
 
 using namespace mlir::fmt;
 using namespace llvm;
-
-std::string mlir::fmt::escapeHtml(StringRef text) {
-  std::string escaped;
-  raw_string_ostream os(escaped);
-  printHTMLEscaped(makePrintable(text), os);
-  return escaped;
-}
 
 HistogramChart::HistogramChart(const Layer &total)
     : window(Window::get(total.format->spec)) {

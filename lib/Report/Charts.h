@@ -5,11 +5,9 @@
 
 #include "fmt-mlir/Report/Histogram.h"
 #include "fmt-mlir/Report/Html.h"
+#include "fmt-mlir/Report/PageWriter.h"
 
 namespace mlir::fmt {
-
-/// `text` as HTML that shows it and means nothing else.
-std::string escapeHtml(llvm::StringRef text);
 
 /// Draws histograms of one format, on one axis, over the format's range.
 class HistogramChart {

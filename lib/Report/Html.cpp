@@ -1,12 +1,9 @@
 //===- Html.cpp - Reports as one self-contained page ----------------------===//
-//
-// The page is complete without its script, which sorts and filters.
-//
-//===----------------------------------------------------------------------===//
 
 #include "fmt-mlir/Report/Html.h"
 #include "Charts.h"
 #include "ModuleTree.h"
+#include "fmt-mlir/Report/PageWriter.h"
 #include "fmt-mlir/Report/Table.h"
 #include "fmt-mlir/Report/Verdict.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -15,59 +12,15 @@
 using namespace mlir::fmt;
 using namespace llvm;
 
-static constexpr StringLiteral kHead = R"(<!DOCTYPE html>
-<html lang="en"><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
- content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-)";
-
-static constexpr StringLiteral kStyle =
-#include "Page.css.inc"
-    ;
-
-static constexpr StringLiteral kScript =
-#include "Page.js.inc"
-    ;
-
 namespace {
-/// A table cell, which can only be made from escaped text or from a picture.
-class Cell {
+class Page : public PageWriter {
 public:
-  static Cell text(StringRef text, StringRef detail = "") {
-    std::string more =
-        detail.empty() ? "" : "<small>" + escapeHtml(detail) + "</small>";
-    return Cell("<td>" + escapeHtml(text) + more);
-  }
-  static Cell number(double key, StringRef text) {
-    key = std::clamp(key, -1e300, 1e300);
-    return Cell(formatv(R"(<td class="n" data-key="{0}">{1})", spellNumber(key),
-                        escapeHtml(text)));
-  }
-  static Cell count(uint64_t count) { return number(count, spellCount(count)); }
-  static Cell error(double error) { return number(error, spellRoughly(error)); }
-  static Cell picture(const std::string &svg) { return Cell("<td>" + svg); }
-
-  StringRef getHtml() const { return html; }
-
-private:
-  explicit Cell(std::string html) : html(std::move(html)) {}
-
-  std::string html;
-};
-
-/// A row's cells, each with the title of its column.
-using Row = std::vector<std::pair<StringRef, Cell>>;
-
-class Page {
-public:
-  Page(raw_ostream &os, const Report &report) : os(os), report(report) {
+  Page(raw_ostream &os, const Report &report) : PageWriter(os), report(report) {
     if (report.hasHistograms())
       for (const Layer &total : getFormatTotals(report))
         charts.try_emplace(total.format, total);
   }
 
-  void writeTitle(bool isSweep);
   void writeVerdict();
   void writeModules();
   void writeCurve(const Curve &curve);
@@ -78,47 +31,18 @@ public:
   void writeSites();
 
 private:
-  void writeHeading(const Twine &title, const Twine &note) {
-    os << "<h2>" << escapeHtml(title.str()) << "</h2><p>"
-       << escapeHtml(note.str()) << "</p>\n";
-  }
-  void writeTable(StringRef id, ArrayRef<Row> rows);
   void addCounts(Row &row, const SiteCounts &site, const Format *format) const;
 
-  raw_ostream &os;
   const Report &report;
   std::map<const Format *, HistogramChart> charts;
 };
 } // namespace
-
-static std::string getBadge(Grade grade) {
-  return formatv(R"(<span class="grade {0}">grade {0}</span>)",
-                 toKeyword(grade));
-}
 
 static std::string getLegend(ArrayRef<StringRef> names) {
   std::string legend;
   for (StringRef name : names)
     legend += formatv(R"(<i class="{0}">{0}</i>)", name);
   return legend;
-}
-
-void Page::writeTable(StringRef id, ArrayRef<Row> rows) {
-  if (rows.empty())
-    return;
-  os << "<table id=\"" << id << "\"><thead><tr>";
-  for (const auto &[title, cell] : rows.front())
-    os << (cell.getHtml().starts_with("<td class") ? "<th class=\"n\">"
-                                                   : "<th>")
-       << escapeHtml(title);
-  os << "<tbody>\n";
-  for (const Row &row : rows) {
-    os << "<tr>";
-    for (const Cell &cell : make_second_range(row))
-      os << cell.getHtml();
-    os << "\n";
-  }
-  os << "</table>\n";
 }
 
 void Page::addCounts(Row &row, const SiteCounts &site,
@@ -141,18 +65,6 @@ void Page::addCounts(Row &row, const SiteCounts &site,
   for (Count count : {Count::Underflow, Count::Subnormal, Count::Overflow,
                       Count::NaN, Count::Total})
     row.emplace_back(toKeyword(count), Cell::count(site.counts[count]));
-}
-
-void Page::writeTitle(bool isSweep) {
-  std::string title = escapeHtml((isSweep ? "Sweep of " : "") + report.model);
-  os << "<title>" << title << "</title>\n<h1>" << title << "</h1>\n";
-  for (const GradedFormat &format : report.formats)
-    os << "<p>" << getBadge(format.grade) << " <b>"
-       << escapeHtml(getName(format.format))
-       << "</b>: " << escapeHtml(format.basis)
-       << (format.grade == Grade::C ? ". No number from this format is valid."
-                                    : "")
-       << "</p>\n";
 }
 
 void Page::writeVerdict() {
@@ -322,9 +234,8 @@ void Page::writeSites() {
 
 void mlir::fmt::writeHtml(raw_ostream &os, const Report &report,
                           const Curve *curve) {
-  os << kHead << "<style>\n" << kStyle << "</style>\n";
   Page page(os, report);
-  page.writeTitle(curve != nullptr);
+  page.begin((curve ? "Sweep of " : "") + report.model, report.formats);
   if (curve)
     page.writeCurve(*curve);
   else
@@ -340,5 +251,5 @@ void mlir::fmt::writeHtml(raw_ostream &os, const Report &report,
   page.writeFormats();
   if (hasCounts)
     page.writeSites();
-  os << "<script>\n" << kScript << "</script></html>\n";
+  page.end();
 }

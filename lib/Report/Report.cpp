@@ -17,9 +17,15 @@ static void addTo(MutableArrayRef<uint64_t> sums, ArrayRef<uint64_t> terms) {
     sum += term;
 }
 
+void SiteCounts::read(const SiteInfo &site, ArrayRef<uint64_t> counters) {
+  llvm::copy(counters.take_front(kNumCounts), counts.begin());
+  (site.countsAbsorbed ? absorbed : cutTerms) = counters[kNumCounts];
+}
+
 SiteCounts &SiteCounts::operator+=(const SiteCounts &other) {
   addTo(counts, other.counts);
   cutTerms += other.cutTerms;
+  absorbed += other.absorbed;
   histogram.resize(std::max(histogram.size(), other.histogram.size()));
   addTo(histogram, other.histogram);
   return *this;
@@ -57,6 +63,12 @@ std::vector<ArrayRef<Setting>> Report::getAccumulators() const {
         !is_contained(accumulators, ArrayRef(site.accumulator)))
       accumulators.emplace_back(site.accumulator);
   return accumulators;
+}
+
+std::optional<uint64_t> Report::countAbsorbed() const {
+  if (!counts || none_of(sites, std::mem_fn(&SiteInfo::countsAbsorbed)))
+    return std::nullopt;
+  return sum_of(map_range(*counts, std::mem_fn(&SiteCounts::absorbed)));
 }
 
 std::optional<double> Report::getError() const {

@@ -80,6 +80,8 @@ json::Value mlir::fmt::toJSON(const SiteInfo &site) {
                       {"format", toJSONText(site.format)}};
   if (!site.tensor.empty())
     object["tensor"] = toJSONText(site.tensor);
+  if (site.countsAbsorbed)
+    object["absorption"] = true;
   if (!site.accumulator.empty())
     object["accumulator"] = toJSON(ArrayRef(site.accumulator));
   return object;
@@ -94,7 +96,8 @@ bool mlir::fmt::fromJSON(const json::Value &value, SiteInfo &site,
   return mapper && mapper.map("name", site.name) &&
          mapper.map("location", site.location) && mapper.map("op", site.op) &&
          mapper.map("role", site.role) && mapper.map("format", site.format) &&
-         mapper.mapOptional("tensor", site.tensor);
+         mapper.mapOptional("tensor", site.tensor) &&
+         mapper.mapOptional("absorption", site.countsAbsorbed);
 }
 
 json::Value mlir::fmt::toJSON(const NonFiniteOrigin &origin) {
@@ -128,9 +131,19 @@ static json::Value verdictToJSON(const Verdict &verdict) {
       {"advice", json::Array(map_range(verdict.advice, toJSONText))}};
 }
 
+static json::Value countsToJSON(const Counts &counts,
+                                std::optional<uint64_t> absorbed) {
+  json::Value value = toJSON(counts);
+  if (absorbed)
+    (*value.getAsObject())["absorbed"] = *absorbed;
+  return value;
+}
+
 static void addCounts(json::Object &object, const SiteCounts &counts,
-                      const Format *format) {
-  object["counts"] = toJSON(counts.counts);
+                      const Format *format, bool hasAbsorbed) {
+  object["counts"] =
+      countsToJSON(counts.counts,
+                   hasAbsorbed ? std::optional(counts.absorbed) : std::nullopt);
   if (counts.cutTerms)
     object["cut_terms"] = counts.cutTerms;
   ArrayRef<uint64_t> histogram = counts.histogram;
@@ -147,26 +160,27 @@ static void addCounts(json::Object &object, const SiteCounts &counts,
         BiasRange::getLossless(histogram, format->spec);
 }
 
-static json::Value layersToJSON(const Report &report) {
+static json::Value layersToJSON(const Report &report, bool hasAbsorbed) {
   json::Array layers;
   for (const Layer &layer : getLayers(report)) {
     json::Object object{{"name", toJSONText(layer.name)},
                         {"format", toJSONText(layer.format->name)},
                         {"sites", layer.numSites}};
-    addCounts(object, layer.counts, layer.format);
+    addCounts(object, layer.counts, layer.format, hasAbsorbed);
     layers.push_back(std::move(object));
   }
   return layers;
 }
 
-static json::Value siteToJSON(const Report &report, size_t index) {
+static json::Value siteToJSON(const Report &report, size_t index,
+                              bool hasAbsorbed) {
   json::Value value = toJSON(report.sites[index]);
   json::Object &site = *value.getAsObject();
   site["id"] = index;
   site["counts"] = nullptr;
   if (report.counts)
     addCounts(site, (*report.counts)[index],
-              report.findFormat(report.sites[index]));
+              report.findFormat(report.sites[index]), hasAbsorbed);
   return value;
 }
 
@@ -174,9 +188,10 @@ json::Value mlir::fmt::toJSON(const Report &report) {
   json::Object formats;
   for (const GradedFormat &format : report.formats)
     formats[getName(format.format).str()] = toJSON(format);
+  std::optional<uint64_t> absorbed = report.countAbsorbed();
   json::Array sites, warnings;
   for (size_t index = 0; index < report.sites.size(); ++index)
-    sites.push_back(siteToJSON(report, index));
+    sites.push_back(siteToJSON(report, index, absorbed.has_value()));
   for (const std::string &warning : report.warnings)
     warnings.push_back(toJSONText(warning));
 
@@ -187,9 +202,12 @@ json::Value mlir::fmt::toJSON(const Report &report) {
       {"model", toJSONText(report.model)},
       {"grade", grade ? json::Value(toKeyword(*grade)) : nullptr},
       {"formats", std::move(formats)},
-      {"totals", report.counts ? toJSON(sumCounts(*report.counts)) : nullptr},
+      {"totals", report.counts
+                     ? countsToJSON(sumCounts(*report.counts), absorbed)
+                     : nullptr},
       {"sites", std::move(sites)},
-      {"layers", report.counts ? layersToJSON(report) : nullptr},
+      {"layers",
+       report.counts ? layersToJSON(report, absorbed.has_value()) : nullptr},
       {"compare", report.accuracy},
       {"verdict", verdictToJSON(Verdict(report))},
       {"origins", report.getOrigins()},

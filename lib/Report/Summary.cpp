@@ -4,6 +4,8 @@
 #include "fmt-mlir/Report/Report.h"
 #include "fmt-mlir/Report/Table.h"
 #include "fmt-mlir/Report/Verdict.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -193,6 +195,34 @@ static void printWorstSites(raw_ostream &os, const Report &report,
   table.print(os, "site", order.size(), limit);
 }
 
+/// A long sum absorbs many terms, and one update only few. So the share ranks.
+static void printAbsorption(raw_ostream &os, const Report &report,
+                            size_t limit) {
+  std::optional<uint64_t> total = report.countAbsorbed();
+  if (!total)
+    return;
+  os << "\n" << spellCount(*total, "sum") << " absorbed a term\n";
+  ArrayRef<SiteCounts> counts = report.counts.value();
+  auto order = filter_to_vector(
+      seq(counts.size()), [&](size_t site) { return counts[site].absorbed; });
+  auto getShare = [&](size_t site) {
+    return static_cast<double>(counts[site].absorbed) /
+           static_cast<double>(counts[site].counts[Count::Total]);
+  };
+  llvm::sort(order, [&](size_t a, size_t b) {
+    return std::pair(-getShare(a), a) < std::pair(-getShare(b), b);
+  });
+  Table table({{"absorbed", kRight}, {"share", kRight}, {"line"}, {"name"}});
+  for (size_t site : ArrayRef(order).take_front(limit))
+    table.addRow(
+        {spellCount(counts[site].absorbed),
+         spellShare(counts[site].absorbed, counts[site].counts[Count::Total]),
+         shortenLocation(report.sites[site].location),
+         report.sites[site].name});
+  if (*total)
+    table.print(os);
+}
+
 static void printLayers(raw_ostream &os, const Report &report) {
   std::vector<Layer> layers = getLayers(report);
   std::vector<Layer> totals = getFormatTotals(report);
@@ -262,6 +292,7 @@ void mlir::fmt::printCounts(raw_ostream &os, const Report &report,
   } else {
     os << "\nNo rounding lost a value to underflow, overflow or NaN.\n";
   }
+  printAbsorption(os, report, limit);
   if (report.hasHistograms())
     printLayers(os, report);
 }
@@ -296,8 +327,8 @@ static void printAdvice(raw_ostream &os, const Verdict &verdict) {
 }
 
 /// One line: the grade, and the parameters that may be guesses.
-static void printBriefly(raw_ostream &os, std::string text,
-                         ArrayRef<Setting> settings) {
+static void printDoubts(raw_ostream &os, std::string text,
+                        ArrayRef<Setting> settings) {
   for (Provenance doubt :
        {Provenance::Inferred, Provenance::Assumed, Provenance::Unstated}) {
     SmallVector<StringRef> names;
@@ -313,6 +344,13 @@ static void printBriefly(raw_ostream &os, std::string text,
   os << makePrintable(text) << "\n";
 }
 
+void mlir::fmt::printBriefly(raw_ostream &os, const GradedFormat &format) {
+  printDoubts(os,
+              formatv("Format {0}: grade {1}", getName(format.format),
+                      toKeyword(format.grade)),
+              getSettings(format.format));
+}
+
 static void printBriefCounts(raw_ostream &os, const Report &report) {
   constexpr size_t kLines = 3;
   Counts totals = sumCounts(report.counts.value());
@@ -324,7 +362,11 @@ static void printBriefCounts(raw_ostream &os, const Report &report) {
   for (Count count : kLosses)
     if (totals[count])
       os << separator << spellCount(totals[count]) << " " << toKeyword(count);
-  os << (countLosses(totals) ? "\n" : ", and none lost a value\n");
+  if (!countLosses(totals))
+    os << (report.countAbsorbed().value_or(0)
+               ? ", and none left the format's range"
+               : ", and none lost a value");
+  os << "\n";
 
   // A NaN is counted wherever it passes, so it says little about a line.
   totals[Count::NaN] = 0;
@@ -341,6 +383,7 @@ static void printBriefCounts(raw_ostream &os, const Report &report) {
   }
   if (!lines.empty())
     table.print(os, "line", lines.size(), kLines);
+  printAbsorption(os, report, kLines);
 }
 
 void mlir::fmt::printVerdict(raw_ostream &os, const Report &report) {
@@ -348,12 +391,9 @@ void mlir::fmt::printVerdict(raw_ostream &os, const Report &report) {
   printJudgement(os, verdict);
   os << "\n";
   for (const GradedFormat &format : report.formats)
-    printBriefly(os,
-                 formatv("Format {0}: grade {1}", getName(format.format),
-                         toKeyword(format.grade)),
-                 getSettings(format.format));
+    printBriefly(os, format);
   for (ArrayRef<Setting> accumulator : report.getAccumulators())
-    printBriefly(os, "Accumulator", accumulator);
+    printDoubts(os, "Accumulator", accumulator);
   if (report.counts && !report.sites.empty())
     printBriefCounts(os, report);
   else

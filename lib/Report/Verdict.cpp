@@ -207,11 +207,25 @@ static void adviseOnUnderflow(const Report &report, bool isUsable,
         "biases that lose nothing.";
 }
 
+/// A causal mask absorbs less than half of the terms that it meets.
+static void adviseOnAbsorption(const Report &report,
+                               std::vector<std::string> &advice) {
+  for (auto [site, own] : zip_equal(report.sites, report.counts.value()))
+    if (2 * own.absorbed > own.counts[Count::Total]) {
+      advice.push_back("Most sums" + spellPlace(site.name, site.location) +
+                       " lost a term, which the error may not show. Keep them "
+                       "in f32, or round them stochastically.");
+      return;
+    }
+}
+
 Verdict::Verdict(const Report &report) {
   std::vector<NonFiniteOrigin> origins = report.getOrigins();
   std::tie(status, summary) = judge(report, !origins.empty());
   if (!origins.empty())
     cause = describe(report, origins);
+  if (report.counts)
+    adviseOnAbsorption(report, advice);
   if (status == Status::Usable) {
     if (report.counts)
       adviseOnUnderflow(report, /*isUsable=*/true, advice);
@@ -232,7 +246,13 @@ Verdict::Verdict(const Report &report) {
   if (advice.empty() && status > Status::Unmeasured && !report.hasUnreadResults)
     advice.emplace_back(
         "Few values left the format's range, so its precision is the likely "
-        "cause. Add mantissa bits, or keep one module at a time with `keep`.");
+        "cause. Add mantissa bits, or keep some ops in f32 with `keep`.");
+  bool hasOverflow =
+      report.counts && sumCounts(*report.counts)[Count::Overflow];
+  if (report.getError() >= kHarmless && !hasOverflow && !report.sites.empty())
+    advice.emplace_back(
+        "Find the line that causes the error, and the least to keep in f32, "
+        "with fm.blame or fmt-lab blame.");
   if (!report.getError() && !report.changedIntegers &&
       status != Status::Unusable && !report.sites.empty())
     advice.emplace_back("Measure the error, with compare=True or --compare.");

@@ -1,6 +1,7 @@
 add_fmt_library(FmtTransforms
   Accumulate.cpp
   Blocks.cpp
+  Chooser.cpp
   Constants.cpp
   Emulate.cpp
   Emulator.cpp

@@ -65,13 +65,13 @@ void fmt::printExplanations(raw_ostream &os,
 }
 
 static LogicalResult runPolicy(ModuleOp module, Expected<Policy> policy,
-                               bool explain) {
+                               bool explain, const Offer *offer = nullptr) {
   DefaultFloatEnvironment environment;
   if (!policy)
     return emitError(UnknownLoc::get(module.getContext()))
            << llvm::toString(policy.takeError());
   if (!explain)
-    return applyPolicy(module, *policy);
+    return applyPolicy(module, *policy, offer);
   FailureOr<std::vector<Explanation>> explanations =
       explainPolicy(module, *policy);
   if (succeeded(explanations))
@@ -83,14 +83,29 @@ namespace {
 class EmulatePass : public fmt::impl::EmulatePassBase<EmulatePass> {
 public:
   using Base::Base;
-  explicit EmulatePass(Policy given) : given(std::move(given)) {}
+  EmulatePass(Policy given, std::optional<Offer> offered)
+      : given(std::move(given)), offered(std::move(offered)) {}
 
   void runOnOperation() override {
-    if (failed(runPolicy(getOperation(), readPolicy(), explain)))
+    llvm::Error error = readOffer();
+    Expected<Policy> read = error ? std::move(error) : readPolicy();
+    if (failed(runPolicy(getOperation(), std::move(read), explain,
+                         offered ? &*offered : nullptr)))
       signalPassFailure();
   }
 
 private:
+  llvm::Error readOffer() {
+    if (offer.empty())
+      return llvm::Error::success();
+    std::vector<AnyFormat> &formats = offered.emplace().formats;
+    if (!llvm::equal(offer, ArrayRef<StringRef>("keep")))
+      for (const std::string &text : offer)
+        if (auto error = parseAnyFormat(text).moveInto(formats.emplace_back()))
+          return error;
+    return llvm::Error::success();
+  }
+
   Expected<Policy> readPolicy() {
     if (given)
       return *given;
@@ -116,6 +131,7 @@ private:
   }
 
   std::optional<Policy> given;
+  std::optional<Offer> offered;
 };
 
 class ConvertProxyPass
@@ -165,6 +181,12 @@ private:
 
 void fmt::buildEmulationPipeline(OpPassManager &manager, const Policy &policy) {
   if (!policy.proxies.empty() || !policy.rules.empty())
-    manager.addPass(std::make_unique<EmulatePass>(policy));
+    manager.addPass(std::make_unique<EmulatePass>(policy, std::nullopt));
+  manager.addPass(createInstrumentPass());
+}
+
+void fmt::buildEmulationPipeline(OpPassManager &manager, const Policy &policy,
+                                 const Offer &offer) {
+  manager.addPass(std::make_unique<EmulatePass>(policy, offer));
   manager.addPass(createInstrumentPass());
 }

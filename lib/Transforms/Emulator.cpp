@@ -2,6 +2,7 @@
 
 #include "Emulator.h"
 
+#include "Chooser.h"
 #include "OpEmulator.h"
 #include "Proxies.h"
 #include "Rules.h"
@@ -9,6 +10,7 @@
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Iterators.h"
+#include "mlir/IR/TypeUtilities.h"
 #include <cmath>
 
 using namespace mlir;
@@ -97,29 +99,65 @@ static EdgeOp findEdge(Operation *op, bool onlyThroughMoves) {
   return nullptr;
 }
 
+static bool formsBlocks(const ModelOp &op) {
+  auto isBlock = [](const AnyFormat *format) {
+    return std::get_if<BlockFormat>(format) != nullptr;
+  };
+  return isBlock(op.result) || llvm::any_of(op.inputs, isBlock);
+}
+
+/// Whether emulation may change `op` itself, and not only round around it.
+static bool mayRewrite(const ModelOp &op, const ProxyUse &proxy) {
+  auto isNarrow = [](Type type) {
+    auto element = dyn_cast<FloatType>(getElementTypeOrSelf(type));
+    return element && element.getWidth() < 32;
+  };
+  return proxy.computes ||
+         (op.rule && (op.rule->compute || op.rule->accumulate)) ||
+         (op.result && llvm::any_of(op.op->getResultTypes(), isNarrow));
+}
+
 namespace {
 class Emulator {
 public:
-  Emulator(ModuleOp module, const Policy &policy, ArrayRef<ModelOp> ops);
+  /// `chooser` builds the choices of `offer`. Both may be null.
+  Emulator(ModuleOp module, const Policy &policy, ArrayRef<ModelOp> ops,
+           const Offer *offer, Chooser *chooser);
 
   LogicalResult run();
 
 private:
   LogicalResult emulate(size_t index);
+  LogicalResult emulateOp(const ModelOp &op, const ProxyUse &proxy);
   void emulateWideConstant(const ModelOp &op, OpEmulator &emulator);
+  /// Whether a call chooses to keep `op` or not, or its inputs' formats.
+  bool mayKeep(const ModelOp &op) const {
+    return offer && offer->formats.empty() && !op.isKept() &&
+           chooser->reaches(op);
+  }
+  bool offersFormats(const ModelOp &op) const {
+    return offer && !offer->formats.empty() && op.rule == policy.rules.data() &&
+           chooser->reaches(op);
+  }
 
+  const Policy &policy;
   ArrayRef<ModelOp> ops;
+  const Offer *offer;
+  Chooser *chooser;
   /// One for each of `ops`.
   std::vector<ProxyUse> proxyUses;
   EmulationState state;
+  Rule keepRule;
   /// The first op of each function, and the index of each edge in `ops`.
   DenseMap<Operation *, Operation *> firstOps;
   DenseMap<Operation *, size_t> edges;
 };
 } // namespace
 
-Emulator::Emulator(ModuleOp module, const Policy &policy, ArrayRef<ModelOp> ops)
-    : ops(ops) {
+Emulator::Emulator(ModuleOp module, const Policy &policy, ArrayRef<ModelOp> ops,
+                   const Offer *offer, Chooser *chooser)
+    : policy(policy), ops(ops), offer(offer), chooser(chooser) {
+  keepRule.keep = true;
   for (auto [index, op] : llvm::enumerate(ops)) {
     proxyUses.push_back(prepare(op, policy));
     if (op.opClass == OpClass::Argument)
@@ -127,7 +165,7 @@ Emulator::Emulator(ModuleOp module, const Policy &policy, ArrayRef<ModelOp> ops)
     else if (getEdge(op))
       edges[op.op] = index;
   }
-  state.hasCarriers = llvm::any_of(ops, std::mem_fn(&ModelOp::isKept));
+  state.hasCarriers = offer || llvm::any_of(ops, std::mem_fn(&ModelOp::isKept));
   if (state.hasCarriers && !policy.proxies.empty())
     replaceWithCarriers(module);
 }
@@ -147,13 +185,41 @@ void Emulator::emulateWideConstant(const ModelOp &op, OpEmulator &emulator) {
   FormatAttr format = proxyUses[index].formats.front();
   if (const auto *plain = std::get_if<Format>(ops[index].result))
     format = FormatAttr::get(edge.getContext(), *plain);
-  if (format)
-    emulator.emulateWideMask(format, edge.getStored().value_or(nullptr));
+  if (!format)
+    return;
+  if (mayKeep(ops[index]))
+    emulator.offerToKeep(*chooser, ops[index]);
+  emulator.emulateWideMask(format, edge.getStored().value_or(nullptr));
+}
+
+LogicalResult Emulator::emulateOp(const ModelOp &op, const ProxyUse &proxy) {
+  FailureOr<SmallVector<ModelOp>> copies = SmallVector{op};
+  if (offersFormats(op)) {
+    copies = chooser->offerFormats(op, offer->formats, state.warned);
+  } else if (mayKeep(op) && (formsBlocks(op) || mayRewrite(op, proxy))) {
+    bool isCheap = op.opClass == OpClass::Elementwise && !formsBlocks(op);
+    Operation *kept = chooser->addKeptCopy(op, /*runsBoth=*/isCheap);
+    clearComputeTargets(kept);
+    copies->push_back({op.opClass, op.loc, kept});
+    copies->back().rule = &keepRule;
+  } else if (mayKeep(op)) {
+    OpEmulator emulator(op, proxy, state);
+    emulator.offerToKeep(*chooser, op);
+    return emulator.emulateOp();
+  }
+  return success(succeeded(copies) &&
+                 llvm::all_of(*copies, [&](const ModelOp &copy) {
+                   return succeeded(OpEmulator(copy, proxy, state).emulateOp());
+                 }));
 }
 
 LogicalResult Emulator::emulate(size_t index) {
   const ModelOp &op = ops[index];
+  if (!op.value && op.opClass != OpClass::Return && !isa<EdgeOp>(op.op))
+    return emulateOp(op, proxyUses[index]);
   OpEmulator emulator(op, proxyUses[index], state);
+  if (mayKeep(op))
+    emulator.offerToKeep(*chooser, op);
   switch (op.opClass) {
   case OpClass::Argument:
     return emulator.emulateArgument(firstOps.at(op.op));
@@ -165,7 +231,7 @@ LogicalResult Emulator::emulate(size_t index) {
   case OpClass::Return:
     return emulator.emulateReturn();
   default:
-    return isa<EdgeOp>(op.op) ? emulator.emulateEdge() : emulator.emulateOp();
+    return emulator.emulateEdge();
   }
 }
 
@@ -174,7 +240,7 @@ LogicalResult Emulator::run() {
     if (op.value && failed(emulate(index)))
       return failure();
     if (const auto *format = std::get_if<Format>(op.result);
-        format && !op.value && op.opClass != OpClass::Return)
+        format && !op.value && op.opClass != OpClass::Return && !mayKeep(op))
       mark::Promise::set(op.op, FormatAttr::get(op.op->getContext(), *format));
   }
   for (auto [index, op] : llvm::enumerate(ops))
@@ -183,12 +249,40 @@ LogicalResult Emulator::run() {
   return success();
 }
 
-LogicalResult fmt::applyPolicy(ModuleOp module, const Policy &policy) {
+/// The function that takes the choices of `offer`.
+static FailureOr<func::FuncOp>
+findChoosingEntry(ModuleOp module, const Policy &policy, const Offer &offer) {
+  FailureOr<func::FuncOp> entry = getEntryFunction(module);
+  if (failed(entry))
+    return failure();
+  auto refuse = [&](StringRef cause) -> LogicalResult {
+    return emitError(module.getLoc()) << "cannot offer choices: " << cause;
+  };
+  if (anyOp(module, llvm::IsaPred<RoundingOpInterface>) ||
+      mark::Choices::isOn(module))
+    return refuse("the model is emulated already; give it as it was exported");
+  if (anyOp(*entry, llvm::IsaPred<func::CallOp>))
+    return refuse("the model has calls; run --fmt-import first");
+  if (offer.formats.empty())
+    return entry;
+  const Rule *first = policy.rules.empty() ? nullptr : &policy.rules.front();
+  if (!first || first->inputs.empty() || first->compute || first->accumulate ||
+      first->result)
+    return refuse("formats need a first rule that has only 'inputs'");
+  return entry;
+}
+
+LogicalResult fmt::applyPolicy(ModuleOp module, const Policy &policy,
+                               const Offer *offer) {
   if (mark::AddedResults::isOn(module))
     return emitError(
         module.getLoc(),
         "this model is emulated and lowered already, so the arithmetic of its "
         "roundings would be rounded too; give the model from before fmt-lower");
+  FailureOr<func::FuncOp> entry =
+      offer ? findChoosingEntry(module, policy, *offer) : func::FuncOp();
+  if (failed(entry))
+    return failure();
   size_t earlier = countRoundings(module);
   if (failed(replaceProxyTypes(module, policy.proxies)))
     return failure();
@@ -196,8 +290,11 @@ LogicalResult fmt::applyPolicy(ModuleOp module, const Policy &policy) {
   if (failed(ops))
     return failure();
   warnAboutUnusedRules(module, policy, *ops);
-  if (failed(Emulator(module, policy, *ops).run()))
+  auto chooser = offer ? std::make_unique<Chooser>(*entry) : nullptr;
+  if (failed(Emulator(module, policy, *ops, offer, chooser.get()).run()))
     return failure();
+  if (chooser)
+    chooser->finish();
 
   finishSignatures(module);
   exposeOperandFormats(module);

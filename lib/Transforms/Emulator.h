@@ -3,13 +3,14 @@
 #ifndef FMT_MLIR_LIB_TRANSFORMS_EMULATOR_H
 #define FMT_MLIR_LIB_TRANSFORMS_EMULATOR_H
 
-#include "fmt-mlir/Policy/Policy.h"
+#include "fmt-mlir/Policy/Choice.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::fmt {
 
-/// Converts the policy's proxies, and applies its rules.
-LogicalResult applyPolicy(ModuleOp module, const Policy &policy);
+/// Converts the policy's proxies, and applies its rules. `offer` may be null.
+LogicalResult applyPolicy(ModuleOp module, const Policy &policy,
+                          const Offer *offer);
 
 } // namespace mlir::fmt
 

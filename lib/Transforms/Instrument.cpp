@@ -7,8 +7,6 @@
 #include "fmt-mlir/Transforms/Passes.h"
 #include "fmt-mlir/Transforms/Sites.h"
 
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-
 namespace mlir::fmt {
 #define GEN_PASS_DEF_INSTRUMENTPASS
 #include "fmt-mlir/Transforms/Passes.h.inc"
@@ -20,27 +18,6 @@ using namespace mlir::fmt;
 static bool isSite(Operation *op) {
   return isa<RoundingOpInterface>(op) && !mark::Exact::isOn(op) &&
          !mark::Uncounted::isOn(op);
-}
-
-/// A value with the same elements, perhaps in another order or type, or null.
-static Value getSameElements(Value value) {
-  auto structured = dyn_cast<linalg::LinalgOp>(getOwner(value));
-  if (!structured) {
-    Operation *op = value.getDefiningOp();
-    bool keepsElements =
-        op && (isa<DequantizeOp, QuantizeOp, BitcastOp, EdgeOp, tensor::CastOp,
-                   tensor::ExpandShapeOp, tensor::CollapseShapeOp>(op) ||
-               isAddedCast(op));
-    return keepsElements ? op->getOperand(0) : Value();
-  }
-  auto argument = dyn_cast<BlockArgument>(value);
-  OpOperand *operand = argument ? structured.getMatchingOpOperand(argument)
-                                : structured.getDpsInitOperand(
-                                      cast<OpResult>(value).getResultNumber());
-  if (!structured.getMatchingIndexingMap(operand).isPermutation())
-    return {};
-  return argument ? operand->get()
-                  : structured.getMatchingYieldValue(operand)->get();
 }
 
 /// The names of the entry function's arguments and results that sites round.

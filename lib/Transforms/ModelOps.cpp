@@ -20,15 +20,6 @@ using namespace mlir::fmt;
 // Single ops
 //===----------------------------------------------------------------------===//
 
-Operation *fmt::getOwner(Value value) {
-  Operation *op = value.getDefiningOp();
-  return op ? op : value.getParentBlock()->getParentOp();
-}
-
-bool fmt::isAddedCast(Operation *op) {
-  return isa<arith::TruncFOp, arith::ExtFOp>(op) && mark::Emulated::isOn(op);
-}
-
 static bool isReduction(Operation *op) {
   auto structured = dyn_cast<linalg::LinalgOp>(op);
   return structured ? structured.getNumReductionLoops() != 0

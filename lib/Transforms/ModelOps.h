@@ -53,9 +53,6 @@ OpClass classify(Operation *op);
 /// The entry function or, where several could be it, all of those.
 SmallVector<func::FuncOp> getBoundaryFunctions(ModuleOp module);
 
-/// The op that has `value` as a result, or as an argument of one of its blocks.
-Operation *getOwner(Value value);
-
 /// Whether `op` evaluates one function, such as lgamma, in many steps.
 bool isFunction(Operation *op);
 
@@ -64,9 +61,6 @@ bool isModelsOwn(Operation *op);
 
 /// Whether `op` only passes values between model ops.
 bool isControlFlow(Operation *op);
-
-/// Whether `op` is a cast that returns a rounded value to the model's type.
-bool isAddedCast(Operation *op);
 
 /// Whether `operand` is where the reduction that owns it starts from.
 bool isInitialValue(OpOperand &operand);

@@ -46,6 +46,23 @@ OpEmulator::OpEmulator(const ModelOp &model, const ProxyUse &proxy,
       op(model.op), next(op->getNextNode()),
       rounder(model.loc, model.opClass, state.warned) {}
 
+void OpEmulator::offerToKeep(Chooser &with, const ModelOp &owner) {
+  chooser = &with;
+  keptWith = &owner;
+  rounder.assumeNotKept(chooser->findKeepPoint(owner));
+}
+
+Value OpEmulator::choose(Value kept, Value rounded) {
+  if (!chooser || skipDequantize(kept) == skipDequantize(rounded))
+    return rounded;
+  Type element = getCarrier(getElementTypeOrSelf(rounded));
+  Value chosen =
+      chooser->select(rounder, *keptWith, rounder.convert(kept, element),
+                      rounder.convert(rounded, element));
+  rounder.assumeNotKept(chooser->findKeepPoint(*keptWith));
+  return chosen;
+}
+
 /// Applies `result` and then `stored`, which may be null, and gives the type
 /// `element` that the `uses` expect.
 FailureOr<Value> OpEmulator::roundResult(Value value, Type element,
@@ -78,7 +95,7 @@ LogicalResult OpEmulator::roundAtEdge(EdgeOp edge, Value value) {
       value, stored && !format && !rule.keep ? stored : element, format);
   if (failed(rounded))
     return failure();
-  edge.getInputMutable().set(rounder.convert(*rounded, element));
+  edge.getInputMutable().set(choose(value, rounder.convert(*rounded, element)));
   edge.removeStoredAttr();
   mark::Promise::remove(edge);
   return success();
@@ -101,7 +118,7 @@ LogicalResult OpEmulator::emulateArgument(Operation *first) {
   FailureOr<Value> rounded =
       roundResult(opened, element, proxy.formats.front(), uses);
   if (succeeded(rounded))
-    setUses(uses, *rounded);
+    setUses(uses, choose(opened, *rounded));
   return rounded;
 }
 
@@ -127,15 +144,16 @@ LogicalResult OpEmulator::emulateConstant() {
   bool isShared = !rule.keep && (plain || !model.result);
   if (isShared)
     rounder.checkConstant(constant, format);
+  isShared &= !chooser;
 
   Value &rounded = state.constants[{constant, isShared ? format : nullptr}];
   if (!rounded || !isShared) {
     rounder.setInsertionPointAfter(constant);
-    FailureOr<Value> value =
-        roundResult(openConstant(rounder, constant), element, own);
+    Value opened = openConstant(rounder, constant);
+    FailureOr<Value> value = roundResult(opened, element, own);
     if (failed(value))
       return failure();
-    rounded = *value;
+    rounded = choose(opened, *value);
   }
   replaceConstant(rounded);
   return success();
@@ -146,11 +164,11 @@ void OpEmulator::emulateWideMask(FormatAttr format, Type type) {
   Sources sources(constant);
   rounder.setStoredType(type);
   rounder.setInsertionPointAfterValue(constant);
-  replaceConstant(
-      rounder.convert(sources.areNonFiniteConstants()
-                          ? rounder.round(constant, format, "result")
-                          : rounder.clampMasks(constant, sources, format),
-                      getElementTypeOrSelf(constant)));
+  Value fitted = sources.areNonFiniteConstants()
+                     ? rounder.round(constant, format, "result")
+                     : rounder.clampMasks(constant, sources, format);
+  replaceConstant(choose(
+      constant, rounder.convert(fitted, getElementTypeOrSelf(constant))));
 }
 
 LogicalResult OpEmulator::emulateReturn() {
@@ -166,6 +184,10 @@ LogicalResult OpEmulator::emulateReturn() {
     value = rounder.round(*value, *model.result, "result");
   if (failed(value))
     return failure();
+  if (chooser)
+    value =
+        choose(returned.get(),
+               rounder.convert(*value, getElementTypeOrSelf(returned.get())));
   closeResult(rounder, returned, *value, element);
   return success();
 }
@@ -207,7 +229,8 @@ LogicalResult OpEmulator::roundInputs(SmallVectorImpl<Value> &scales) {
       mark::Emulated::set(op);
     }
     setUses(uses,
-            rounder.convert(rounded, getElementTypeOrSelf(input), "inputs"));
+            choose(input, rounder.convert(rounded, getElementTypeOrSelf(input),
+                                          "inputs")));
   }
   return success();
 }
@@ -338,7 +361,7 @@ LogicalResult OpEmulator::emulateOp() {
                     proxy.computes ? stored : nullptr, resultUses);
     if (failed(rounded))
       return failure();
-    setUses(resultUses, *rounded);
+    setUses(resultUses, choose(result, *rounded));
   }
   if (proxy.computes && isStructured && !state.hasCarriers)
     absorbConversions(rounder, cast<linalg::GenericOp>(op));

@@ -3,8 +3,7 @@
 #ifndef FMT_MLIR_LIB_TRANSFORMS_OPEMULATOR_H
 #define FMT_MLIR_LIB_TRANSFORMS_OPEMULATOR_H
 
-#include "ModelOps.h"
-#include "SiteBuilder.h"
+#include "Chooser.h"
 
 namespace mlir::fmt {
 
@@ -30,6 +29,9 @@ public:
   OpEmulator(const ModelOp &model, const ProxyUse &proxy,
              EmulationState &state);
 
+  /// Makes the roundings around the op depend on whether a call keeps `owner`.
+  void offerToKeep(Chooser &with, const ModelOp &owner);
+
   /// Builds before `first`, which was the function's first op.
   LogicalResult emulateArgument(Operation *first);
   LogicalResult emulateConstant();
@@ -41,6 +43,8 @@ public:
   LogicalResult emulateOp();
 
 private:
+  /// `rounded`, or else `kept` if that is on offer and a call chooses it.
+  Value choose(Value kept, Value rounded);
   FailureOr<Value> roundResult(Value value, Type element, FormatAttr stored,
                                ArrayRef<OpOperand *> uses = {});
   LogicalResult roundAtEdge(EdgeOp edge, Value value);
@@ -58,6 +62,8 @@ private:
   /// The op, or what has replaced it, and the one that followed it.
   Operation *op, *next;
   SiteBuilder rounder;
+  Chooser *chooser = nullptr;
+  const ModelOp *keptWith = nullptr;
 };
 
 } // namespace mlir::fmt

@@ -74,7 +74,7 @@ Value SiteBuilder::findEarlierRounding(Value value, FormatAttr format) {
 
 Value SiteBuilder::round(Value value, FormatAttr format, StringRef role) {
   FloatSpec spec = format.getSpec();
-  Sources sources(value);
+  Sources sources(value, notKept);
   bool isRounded = sources.areIn(spec);
   if (isRounded && (spec.hasNegativeZero() || !sources.areNegated))
     return value;

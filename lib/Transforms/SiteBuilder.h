@@ -54,6 +54,9 @@ public:
   /// Says in which type the model stores the values that the IR holds wider.
   void setStoredType(Type type) { storedType = type; }
 
+  /// Says that what is built counts only in a call that does not keep `point`.
+  void assumeNotKept(IntegerAttr point) { notKept = point; }
+
   /// Whether `x`, a constant of `type`, is the largest magnitude of its type.
   bool isMask(double x, Type type) const;
 
@@ -78,6 +81,7 @@ private:
   OpClass opClass;
   Warned &warned;
   Type storedType;
+  IntegerAttr notKept;
 };
 
 /// The `!fmt.float` that `value` was dequantized from, or else `value`.

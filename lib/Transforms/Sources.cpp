@@ -158,8 +158,10 @@ std::optional<Values> fmt::getEarlierValues(Value value) {
 // Sources
 //===----------------------------------------------------------------------===//
 
-Sources::Sources(Value value) {
+Sources::Sources(Value value, IntegerAttr notKept) {
   SetVector<Value> reached;
+  // The roundings that a call may choose. A mask stays one whether it does.
+  Values optional;
   reached.insert(value);
   for (size_t next = 0; next < reached.size() && !hasOthers; ++next) {
     Value source = reached[next];
@@ -172,10 +174,20 @@ Sources::Sources(Value value) {
       constants.push_back(constant);
     } else if (std::optional<Values> earlier = getEarlierValues(source)) {
       areNegated |= isa<arith::NegFOp>(getOwner(source));
-      reached.insert_range(*earlier);
+      IntegerAttr point = mark::Choice::get(getOwner(source));
+      if (!point) {
+        reached.insert_range(*earlier);
+      } else if (point == notKept) {
+        reached.insert(earlier->back());
+      } else {
+        reached.insert(earlier->front());
+        optional.push_back(earlier->back());
+      }
     } else {
       hasOthers = true;
     }
+    if (next + 1 == reached.size() && !areConstant())
+      reached.insert_range(std::exchange(optional, {}));
   }
 }
 

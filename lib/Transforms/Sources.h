@@ -11,7 +11,8 @@ namespace mlir::fmt {
 /// Where the elements of a value come from, behind all ops that only move or
 /// choose them.
 struct Sources {
-  explicit Sources(Value value);
+  /// `notKept` is a choice point that is known to round, or null.
+  explicit Sources(Value value, IntegerAttr notKept = nullptr);
 
   /// Whether every element is a value of `spec`, apart from its sign, because
   /// it was rounded to those values or is an infinite or NaN constant.

@@ -1,1 +1,1 @@
-add_fmt_tool(fmt-lab fmt-lab.cpp LINK FmtFlags FmtLab)
+add_fmt_tool(fmt-lab fmt-lab.cpp SearchFlags.cpp LINK FmtFlags FmtLab)

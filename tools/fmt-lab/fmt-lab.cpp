@@ -1,7 +1,6 @@
 //===- fmt-lab.cpp - Inspects, grades and identifies formats --------------===//
 
-#include "fmt-mlir/Flags/ModelFlags.h"
-#include "fmt-mlir/Lab/Lab.h"
+#include "SearchFlags.h"
 #include "fmt-mlir/Support/OutputFile.h"
 #include "fmt-mlir/Support/Tool.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -22,13 +21,17 @@ struct Flags {
   cl::SubCommand sensitivity{"sensitivity", "Which guesses change the results"};
   cl::SubCommand probe{"probe", "Write the values to round on a device"};
   cl::SubCommand infer{"infer", "Identify a format from what a device does"};
+  cl::SubCommand blame{"blame", "Which lines cause a model's error"};
+  cl::SubCommand tune{"tune", "Choose a format for each operand"};
 
   using Commands = std::vector<cl::SubCommand *>;
-  Commands all{&show,  &round,       &values, &validate, &sweep,
-               &equiv, &sensitivity, &probe,  &infer};
+  Commands all{&show,        &round, &values, &validate, &sweep, &equiv,
+               &sensitivity, &probe, &infer,  &blame,    &tune};
   Commands withFormat{&show, &values, &validate, &sweep, &equiv, &sensitivity};
   Commands withData{&sweep, &equiv, &sensitivity};
-  Commands withOutput{&values, &probe, &infer};
+  Commands withModel{&sweep, &equiv, &sensitivity, &blame, &tune};
+  Commands withPage{&sweep, &blame, &tune};
+  Commands withOutput{&values, &probe, &infer, &blame, &tune};
   Commands withEvidence{&validate, &infer};
 
   cl::OptionCategory category{"fmt-lab options"};
@@ -45,7 +48,8 @@ struct Flags {
   cl::alias shortOutput{"o", cl::aliasopt(output), cl::NotHidden,
                         cl::desc("The same as --output")};
 
-  ModelFlags run{category, withData, all};
+  ModelFlags run{category, withModel, all};
+  SearchFlags search{category, blame, tune};
   cl::opt<std::string> valuesFile{
       "values", cl::value_desc("file"), in(withData),
       cl::desc("Round the tensors of a .npy, .npz or .safetensors file")};
@@ -91,8 +95,8 @@ struct Flags {
   cl::list<std::string> vary{
       "vary", cl::value_desc("parameter=values"), in(&sweep),
       cl::desc("As in bias=24..40 or rounding=up,down; repeatable")};
-  cl::opt<std::string> html{"html", cl::value_desc("file"), in(&sweep),
-                            cl::desc("Write the sweep as one page")};
+  cl::opt<std::string> html{"html", cl::value_desc("file"), in(withPage),
+                            cl::desc("Write the result as one page")};
 
   cl::opt<int> shift{
       "shift", cl::value_desc("n"), cl::Required, in(&equiv),
@@ -151,7 +155,7 @@ readWorkload(const Flags &flags, const AnyFormat &format) {
     for (const cl::Option *option :
          getAddresses(run.inputs, run.roundInputs, run.entry, run.format,
                       run.everyStep, run.proxies, run.policy, run.granularity,
-                      flags.scaleArgument, flags.unscaled))
+                      run.absorption, flags.scaleArgument, flags.unscaled))
       if (option->getNumOccurrences())
         return createStringError("--" + option->ArgStr +
                                  " goes with --model, not with --values");
@@ -231,10 +235,13 @@ static Expected<Finding> runCommand(const Flags &flags) {
   std::vector<std::string> read = flags.run.getPaths();
   read.insert(read.end(), {flags.format, flags.valuesFile, flags.model,
                            flags.probeFile, flags.observed});
+  append_range(read, flags.search.getPaths());
   const std::string outputs[] = {flags.output, flags.html};
   reserveOutputs(outputs);
   if (Error error = checkOutputs(outputs, read))
     return error;
+  if (flags.blame || flags.tune)
+    return flags.search.run(flags.run, flags.output, flags.html);
   if (flags.round)
     return runRound(flags);
   if (flags.probe && flags.output.empty())
@@ -275,6 +282,6 @@ static Expected<ExitStatus> run(const Flags &flags) {
 
 int main(int argc, char **argv) {
   return runTool("fmt-lab",
-                 "Inspects, grades, sweeps and identifies float formats\n",
+                 "Inspects, grades, sweeps, identifies and chooses formats\n",
                  argc, argv, run);
 }

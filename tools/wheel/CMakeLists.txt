@@ -9,7 +9,8 @@ target_link_options(FmtCAPI PRIVATE -fuse-ld=lld
 # add_fmt_launcher(name library...) makes the `main` of tools/name a function of FmtCAPI.
 function(add_fmt_launcher name)
   string(MAKE_C_IDENTIFIER ${name}_main entry)
-  add_library(${entry} OBJECT ../${name}/${name}.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ../${name}/*.cpp)
+  add_library(${entry} OBJECT ${sources})
   target_compile_definitions(${entry} PRIVATE main=${entry})
   target_compile_options(${entry} PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/Main.h)
   target_link_libraries(${entry} PRIVATE ${ARGN})

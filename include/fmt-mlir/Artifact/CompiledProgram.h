@@ -8,6 +8,7 @@
 #include "fmt-mlir/Format/SiteInfo.h"
 #include "fmt-mlir/Format/Watch.h"
 #include "fmt-mlir/Jit/ObjectCode.h"
+#include "fmt-mlir/Policy/Choice.h"
 #include "fmt-mlir/Support/DiagnosticRecord.h"
 
 namespace mlir::fmt {
@@ -29,6 +30,8 @@ struct ProgramInfo {
   std::vector<DiagnosticRecord> diagnostics = {};
   /// Whether a run may raise the bias.
   bool shiftsBias = false;
+  /// What each element of the last argument decides, if that makes choices.
+  std::optional<std::vector<ChoicePoint>> choices = {};
 };
 
 /// The kernels of a program for a GPU.

@@ -94,6 +94,11 @@ bool fmtFormatDecode(const char *format, const uint64_t *codes, size_t count,
 bool fmtPolicyRead(const char *fileName, const char *contents,
                    FmtBytes *answer);
 
+/// Answers with a resolved policy as the text of a file called `fileName`: JSON
+/// if that ends in `.json`, and else YAML for a person to read.
+bool fmtPolicyPrint(const char *resolvedPolicy, const char *fileName,
+                    FmtBytes *answer);
+
 /// Answers with the resolved policy that puts every op in `format`.
 bool fmtPolicyFromFormat(const char *format, bool everyStep, FmtBytes *answer);
 
@@ -137,6 +142,9 @@ bool fmtImport(const char *text, size_t size, const char *name,
 /// code is that pass alone, as `fmt-split-gradient` gives it. If its key
 /// `device` is `cuda` or `cuda:N`, the code is for a GPU: fmtProgramRun copies
 /// its tensors to that one, and fmtProgramStart takes those that are on any.
+/// If its key `absorption` is true, sums count the terms that they lose. If its
+/// key `offer` is a list of formats, the code is as `fmt-emulate` gives it with
+/// that option, where an empty list is `keep`.
 bool fmtCompile(const char *text, size_t size, const char *name,
                 const char *entry, const char *resolvedPolicy,
                 const FmtCompileOptions *options, FmtBytes *answer);
@@ -149,7 +157,8 @@ bool fmtExplain(const char *text, size_t size, const char *name,
 /// Links what fmtCompile gave. Answers with JSON: `arguments` and `results`,
 /// each with a `name`, `dtype` and `shape`, and `formats` (as documents),
 /// `sites`, and the compiler's `warnings`, as text and as `diagnostics`. Each
-/// call needs `arena_bytes` for the values whose shapes are static.
+/// call needs `arena_bytes` for the values whose shapes are static. `choices`
+/// lists what the last argument decides, or is null.
 bool fmtProgramLoad(const char *code, size_t size, FmtProgram **program,
                     FmtBytes *answer);
 
@@ -165,7 +174,7 @@ void fmtProgramDestroy(FmtProgram *program);
 
 /// Fills one of `results` for each of the program's. Answers with a "table of
 /// counts", which is empty without counters. It has one row of uint64_t for
-/// each site: the six counts, the terms that a matrix unit cut, and then the
+/// each site: the six counts, the terms that were cut or absorbed, and then the
 /// bins of the histogram, if there is one.
 bool fmtProgramRun(const FmtProgram *program, const FmtTensor *arguments,
                    size_t numArguments, const FmtRunOptions *options,
@@ -304,6 +313,43 @@ bool fmtSweepPlanSharing(const char *text, size_t size, const char *name,
 /// Each of `points` has `totals` as a report does, and a list of the values of
 /// its `parameters`. Answers with the index of the best.
 bool fmtSweepFindBest(const char *points, FmtBytes *answer);
+
+//===----------------------------------------------------------------------===//
+// Blame and tune
+//
+// These decide as `fmt-lab blame` and `fmt-lab tune` do. The caller runs the
+// trials, wherever it likes. One thread at a time may use a search.
+//===----------------------------------------------------------------------===//
+
+typedef struct FmtSearch FmtSearch;
+
+/// `request` is JSON: the `points`, which are the `choices` of the programs, a
+/// resolved `policy`, and perhaps `max_error`. To blame, it has `by`. To tune,
+/// it has `formats` and perhaps `max_bits`, and the policy's first rule selects
+/// the ops. Without `points`, this only checks the rest, and sets no handle.
+bool fmtSearchCreate(const char *request, FmtSearch **search, FmtBytes *answer);
+void fmtSearchDestroy(FmtSearch *search);
+
+/// Takes the errors of the first `count` trials of the last step. Answers with
+/// a JSON list of the next trials, each with a choice for each point. At the
+/// end it is empty.
+bool fmtSearchStep(FmtSearch *search, const double *errors, size_t count,
+                   FmtBytes *answer);
+
+/// Answers with the best result so far, as the `json` of `fmt-lab`, its `text`
+/// and its `html`, or with null. `context` is JSON: `model`, `metric`, and
+/// `formats` as fmtFormatGrade gives them. It may have the `error` and the
+/// `held_out_error` of the result's policy, as text. Its `cure` may be the
+/// `json` of another blame, whose policy this one then offers.
+/// `non_finite_reference` counts such values in the reference.
+bool fmtSearchDescribe(const FmtSearch *search, const char *context,
+                       FmtBytes *answer);
+
+/// Sets `*error` by the `metric` `norm` or `kl`. The tensors are the results of
+/// one call after another, of which call i has `numResults[i]`.
+bool fmtMeasureError(const char *metric, const FmtTensor *actual,
+                     const FmtTensor *reference, const size_t *numResults,
+                     size_t numCalls, double *error, FmtBytes *answer);
 
 #ifdef __cplusplus
 }

@@ -26,7 +26,7 @@ void buildLowerPipeline(OpPassManager &passes);
 std::unique_ptr<Pass> createLowerPass();
 void registerLowerPass();
 
-/// Registers the pipeline, each of its passes, and fmt-watch.
+/// Registers the pipeline, each of its passes, and those that add counts.
 void registerConversionPasses();
 
 } // namespace mlir::fmt

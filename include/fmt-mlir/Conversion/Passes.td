@@ -50,4 +50,25 @@ def WatchPass : Pass<"fmt-watch", "::mlir::ModuleOp"> {
   ];
 }
 
+def CountAbsorptionPass : Pass<"fmt-count-absorption", "::mlir::ModuleOp"> {
+  let summary = "Count the terms that sums lose";
+  let description = [{
+    Runs after `--fmt-instrument`, and changes no value and no site. The site
+    of a sum or a difference counts, in column 6, each result that one of two
+    terms would give alone, although neither is zero.
+
+    ```mlir
+    %s = fmt.add %x, %y site 0 ... to !fmt.float<#f16>
+    ```
+
+    is followed, in short, by
+
+    ```mlir
+    ...
+    fmt.tally %s_is_rounded_x_or_rounded_y site 0 column 6 : i1
+    ```
+  }];
+  let dependentDialects = Fmt_StructuredDialects;
+}
+
 #endif // FMT_MLIR_CONVERSION_PASSES_TD

@@ -19,6 +19,15 @@ bool onlyChooses(Operation *op);
 /// Whether `op` itself is arithmetic that can give a new float.
 bool computesFloat(Operation *op);
 
+/// The op that has `value` as a result, or as an argument of one of its blocks.
+Operation *getOwner(Value value);
+
+/// Whether `op` is a cast that returns a rounded value to the model's type.
+bool isAddedCast(Operation *op);
+
+/// A value with the same elements, perhaps in another order or type, or null.
+Value getSameElements(Value value);
+
 } // namespace mlir::fmt
 
 #endif // FMT_MLIR_DIALECT_FLOATOPS_H

@@ -224,7 +224,7 @@ def Fmt_TallyOp : Op<Fmt_Dialect, "tally", [MemoryEffects<[MemWrite]>]> {
   let description = [{
     Adds an unsigned integer, or each lane of a vector of them, to one column of
     a site. Columns 0 to 5 are the six counts, and column 6 holds the terms that
-    a matrix unit cut to nothing.
+    a matrix unit cut to nothing, or that another sum absorbed.
 
     ```mlir
     fmt.tally %cut site 4 column 6 : i32

@@ -4,7 +4,7 @@
 #define FMT_MLIR_DRIVER_MODEL_H
 
 #include "fmt-mlir/Artifact/CompiledProgram.h"
-#include "fmt-mlir/Policy/Policy.h"
+#include "fmt-mlir/Policy/Choice.h"
 
 namespace mlir {
 class ModuleOp;
@@ -29,6 +29,8 @@ struct CompileOptions {
   Watch watch = Watch::None;
   /// If set, the code is for NVIDIA's GPUs. Tensors on the host go to this one.
   std::optional<unsigned> gpu = {};
+  /// Also counts the terms that sums absorb. It needs counters too.
+  bool absorption = false;
 };
 
 /// An imported model. It never changes, so one can be emulated in many ways.
@@ -51,6 +53,10 @@ public:
 
   /// This model, rounding and counting as `policy` says.
   llvm::Expected<Model> emulate(const Policy &policy) const;
+
+  /// The same, with a last argument by which each call makes the choices of
+  /// `offer`. ProgramInfo lists them.
+  llvm::Expected<Model> emulate(const Policy &policy, const Offer &offer) const;
 
   /// One pass of this emulated model, as fmt-split-gradient gives it.
   llvm::Expected<Model> splitGradient(Direction keep) const;
@@ -87,6 +93,8 @@ private:
   transform(llvm::function_ref<void(OpPassManager &)> addPasses) const;
   Model clone() const;
   llvm::Error readInfo();
+  void describeBlocks(const AnyFormat &format);
+  void describeBlocks(const Policy &policy);
 
   std::shared_ptr<Module> module;
   ProgramInfo info;

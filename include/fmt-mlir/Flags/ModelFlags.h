@@ -44,6 +44,11 @@ struct ModelFlags {
   /// `subject` is the format of a proxy that names none, and the --format if
   /// nothing else is asked for.
   llvm::Expected<Policy> getPolicy(llvm::StringRef subject = "") const;
+  /// The same, with `given` in the place of --policy's file.
+  llvm::Expected<Policy> complete(Policy given,
+                                  llvm::StringRef subject = "") const;
+  /// What --policy names, or an empty one.
+  llvm::Expected<Policy> readPolicyFile() const;
   CompileOptions getCompileOptions() const;
   RunOptions getRunOptions() const;
 
@@ -52,7 +57,12 @@ struct ModelFlags {
 
   /// Reads the --input files, and gives a tensor for each argument.
   llvm::Expected<std::vector<Tensor>>
-  readInputs(const Signature &signature) const;
+  readInputs(const Signature &signature) const {
+    return readInputs(signature, inputs);
+  }
+  llvm::Expected<std::vector<Tensor>>
+  readInputs(const Signature &signature,
+             llvm::ArrayRef<std::string> paths) const;
 
   llvm::cl::list<std::string> inputs;
   llvm::cl::opt<bool> roundInputs;
@@ -63,6 +73,7 @@ struct ModelFlags {
   llvm::cl::opt<std::string> policy;
   llvm::cl::opt<std::string> granularity;
   llvm::cl::opt<bool> histogram;
+  llvm::cl::opt<bool> absorption;
   llvm::cl::opt<bool> noCounters;
   llvm::cl::opt<std::string> cpu;
   llvm::cl::opt<unsigned> threads;

@@ -31,6 +31,8 @@ struct SiteInfo {
   std::string tensor;
   /// How the sum adds up, if that is more than a format; sorted by name.
   std::vector<Setting> accumulator = {};
+  /// Whether its last counter holds the terms that a sum absorbed.
+  bool countsAbsorbed = false;
 };
 
 } // namespace mlir::fmt

@@ -48,6 +48,9 @@ struct OpInfo {
                     llvm::StringRef file);
 };
 
+/// The glob that matches only `text`.
+std::string escapeGlob(llvm::StringRef text);
+
 /// A glob for a file, and a line in it.
 struct SourceLine {
   std::string file;
@@ -136,6 +139,9 @@ struct Policy {
   std::vector<Rule> rules;
   std::string notes;
   Granularity granularity = Granularity::Op;
+  /// The type that a framework's model sees when it is cast to a format: `f16`,
+  /// `bf16`, or empty for the default. Only an exporter acts on it.
+  std::string via = {};
 
   /// `inputs` and `result` in `format` for every op. A block format applies to
   /// the inputs of contractions only.

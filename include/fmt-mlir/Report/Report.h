@@ -34,6 +34,11 @@ struct SiteCounts {
   uint64_t cutTerms = 0;
   /// As HistogramLayout says, or empty.
   std::vector<uint64_t> histogram;
+  /// The sums whose result one of two terms would have given alone.
+  uint64_t absorbed = 0;
+
+  /// Takes the counters of `site`, as Runtime.h lays them out.
+  void read(const SiteInfo &site, llvm::ArrayRef<uint64_t> counters);
 
   SiteCounts &operator+=(const SiteCounts &other);
 };
@@ -92,6 +97,9 @@ struct Report {
   /// The format that `site` rounds to, or null if that is a block format.
   const Format *findFormat(const SiteInfo &site) const;
 
+  /// The sum of the sites' `absorbed`, if that was counted.
+  std::optional<uint64_t> countAbsorbed() const;
+
   bool hasHistograms() const {
     return counts && !counts->empty() && !counts->front().histogram.empty();
   }
@@ -135,6 +143,9 @@ llvm::json::Value toJSONNumber(double value);
 
 /// Prints the format's grade, and its parameters grouped by provenance.
 void printFormat(llvm::raw_ostream &os, const GradedFormat &format);
+
+/// Prints one line: its grade, and the parameters that may be guesses.
+void printBriefly(llvm::raw_ostream &os, const GradedFormat &format);
 
 /// Prints an accumulator's parameters, grouped in the same way.
 void printAccumulator(llvm::raw_ostream &os, llvm::ArrayRef<Setting> settings);

@@ -17,7 +17,9 @@ enum {
   FMT_OVERFLOW,
   FMT_NAN,
   FMT_INEXACT,
-  FMT_CUT_TERMS
+  FMT_CUT_TERMS,
+  /// With `--absorption`, at a site that is no matrix unit.
+  FMT_ABSORBED = FMT_CUT_TERMS
 };
 
 /// A size that each call chooses.

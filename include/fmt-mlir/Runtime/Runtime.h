@@ -36,7 +36,7 @@ typedef struct FmtArgument {
 } FmtArgument;
 
 /// Each site has this many counters: its six counts, then the terms that a
-/// matrix unit cut to nothing.
+/// matrix unit cut to nothing, or that another sum absorbed.
 enum { FMT_COUNTERS_PER_SITE = 7 };
 
 typedef struct FmtCall {

@@ -4,7 +4,7 @@
 #define FMT_MLIR_TRANSFORMS_PASSES_H
 
 #include "fmt-mlir/Dialect/Marks.h"
-#include "fmt-mlir/Policy/Policy.h"
+#include "fmt-mlir/Policy/Choice.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
@@ -20,6 +20,14 @@ namespace mlir::fmt {
 /// Adds all that `policy` asks for, to run after fmt-import: its proxies, its
 /// rules, and then fmt-instrument. An empty policy only instruments.
 void buildEmulationPipeline(OpPassManager &manager, const Policy &policy);
+
+/// The same, but each call makes the choices of `offer`.
+void buildEmulationPipeline(OpPassManager &manager, const Policy &policy,
+                            const Offer &offer);
+
+/// The name of the argument that this adds, and what its elements decide.
+inline constexpr StringLiteral kChoicesArgument = "choices";
+std::vector<ChoicePoint> readChoicePoints(ModuleOp module);
 
 /// An op of a model, and what a policy does with it.
 struct Explanation {

@@ -49,6 +49,18 @@ def EmulatePass : EmulationPass<"fmt-emulate"> {
 
     With `every-step`, one `fmt.mul %0, %0` stands for `%2` and `%3`, and each
     sum becomes loops that add in index order.
+
+    With `offer`, the entry function gets a last argument `choices`, with an i32
+    for each item of `fmt.choices`. 0 means no rounding. With `offer=keep`, 1
+    gives an op its own rule:
+
+    ```mlir
+    ...
+    %y = arith.select %choice_is_0, %2, %4 : f32
+    ```
+
+    With `offer=F,G`, 1 and 2 give one of those formats to an input of an op
+    that gets the first rule.
   }];
   let options = [
     Option<"format", "format", "std::string", "",
@@ -60,6 +72,8 @@ def EmulatePass : EmulationPass<"fmt-emulate"> {
     ExplainOption,
     Option<"granularity", "granularity", "std::string", "",
            "Where the format rounds in a model that has edges: op or primitive">,
+    ListOption<"offer", "offer", "std::string",
+               "What each call may choose: keep, or formats for inputs">,
   ];
 }
 

@@ -1,0 +1,68 @@
+//===- Choice.cpp - What a call may choose --------------------------------===//
+
+#include "fmt-mlir/Policy/Choice.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+using namespace mlir::fmt;
+
+static json::Value toText(StringRef text) {
+  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
+}
+
+json::Value mlir::fmt::toJSON(const ChoicePoint &point) {
+  const OpInfo &op = point.op;
+  return json::Object{{"op", toKeyword(op.opClass)},
+                      {"names", json::Array(map_range(op.names, toText))},
+                      {"file", toText(op.file)},
+                      {"line", op.line},
+                      {"modules", json::Array(map_range(op.modules, toText))},
+                      {"classes", json::Array(map_range(op.classes, toText))},
+                      {"pass", toKeyword(op.pass)},
+                      {"location", toText(point.location)},
+                      {"input", point.input},
+                      {"inputs", point.numInputs},
+                      {"elements", point.elements},
+                      {"bits", point.bits}};
+}
+
+bool mlir::fmt::fromJSON(const json::Value &value, ChoicePoint &point,
+                         json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  OpInfo &op = point.op;
+  std::string opClass, pass;
+  std::vector<std::string> names, modules, classes;
+  if (!mapper || !mapper.map("op", opClass) || !mapper.map("names", names) ||
+      !mapper.map("file", op.file) || !mapper.map("line", op.line) ||
+      !mapper.map("modules", modules) || !mapper.map("classes", classes) ||
+      !mapper.map("pass", pass) || !mapper.map("location", point.location) ||
+      !mapper.map("input", point.input) ||
+      !mapper.map("inputs", point.numInputs) ||
+      !mapper.map("elements", point.elements) ||
+      !mapper.map("bits", point.bits))
+    return false;
+  if (errorToBool(joinErrors(
+          parseKeyword<OpClass>("op", opClass).moveInto(op.opClass),
+          parseKeyword<Direction>("pass", pass).moveInto(op.pass))) ||
+      names.empty() || modules.empty()) {
+    path.report("expected a choice point");
+    return false;
+  }
+  op.names.assign(names.begin(), names.end());
+  op.modules.assign(modules.begin(), modules.end());
+  op.classes.assign(classes.begin(), classes.end());
+  return true;
+}
+
+uint64_t mlir::fmt::countBits(const AnyFormat &format, uint64_t elements,
+                              uint64_t length) {
+  uint64_t bits = elements * getElement(format).spec.getWidth();
+  const auto *blocks = std::get_if<BlockFormat>(&format);
+  if (!blocks || elements == 0)
+    return bits;
+  uint64_t scales = blocks->block == BlockFormat::kWholeTensor
+                        ? 1
+                        : elements / length * divideCeil(length, blocks->block);
+  return bits + scales * blocks->scale.spec.getWidth() +
+         (blocks->tensorScale ? blocks->tensorScale->spec.getWidth() : 0);
+}
