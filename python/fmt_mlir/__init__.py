@@ -9,6 +9,7 @@ from ._front_ends import emulate, export, torch_backend
 from ._policy import Policy
 from ._report import Origin, Report, Site
 from ._rounding import decode, encode, round
+from ._search import Blame, BlameEntry, Tuned, TunedPoint, blame, tune
 from ._sweep import Sweep, SweepPoint, sweep
 
 FORMATS = Path(__file__).parent / "formats"
@@ -29,6 +30,8 @@ def __getattr__(name: str) -> str:
 __all__ = [
     "FORMATS",
     "POLICIES",
+    "Blame",
+    "BlameEntry",
     "Diagnostic",
     "EmulationWarning",
     "Error",
@@ -40,7 +43,10 @@ __all__ = [
     "Stated",
     "Sweep",
     "SweepPoint",
+    "Tuned",
+    "TunedPoint",
     "assumed",
+    "blame",
     "decode",
     "documented",
     "emulate",
@@ -52,4 +58,5 @@ __all__ = [
     "round",
     "sweep",
     "torch_backend",
+    "tune",
 ]

@@ -120,6 +120,7 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "fmtFormatDecode": (_TEXT, c_void_p, c_size_t, c_void_p),
     "fmtPolicyRead": (_TEXT, _TEXT),
     "fmtPolicyFromFormat": (_TEXT, c_bool),
+    "fmtPolicyPrint": (_TEXT, _TEXT),
     "fmtCpuDescribe": (_TEXT,),
     "fmtImport": (_TEXT, c_size_t, _TEXT),
     "fmtCompile": (_TEXT, c_size_t, _TEXT, _TEXT, _TEXT, POINTER(CompileOptions)),
@@ -146,12 +147,17 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "fmtSweepListPoints": (_TEXT, _TEXT),
     "fmtSweepPlanSharing": (_TEXT, c_size_t, _TEXT, _TEXT, _TEXT),
     "fmtSweepFindBest": (_TEXT,),
+    "fmtSearchCreate": (_TEXT, _HANDLE),
+    "fmtSearchStep": (c_void_p, c_void_p, c_size_t),
+    "fmtSearchDescribe": (c_void_p, _TEXT),
+    "fmtMeasureError": (_TEXT, _TENSORS, _TENSORS, c_void_p, c_size_t, POINTER(ctypes.c_double)),
 }
 _DESTRUCTORS = (
     "fmtBytesDestroy",
     "fmtTensorRelease",
     "fmtProgramDestroy",
     "fmtRounderDestroy",
+    "fmtSearchDestroy",
     "fmtStartedRunDestroy",
     "fmtFloatEnvironmentRestore",
 )

@@ -49,9 +49,11 @@ class Engine:
             options.get("histogram", False),
             watch,
             shares=shares,
+            absorption=bool(options.get("absorption")),
         )
-        if self._target.histogram and not self._target.counters:
-            raise Error("histogram=True needs counters")
+        for option in "histogram", "absorption":
+            if options.get(option) and not self._target.counters:
+                raise Error(f"{option}=True needs counters")
         self._seed, self._threads = options.get("seed", 0), options.get("threads", 0)
         if self._threads < 0:
             raise Error("threads= must be a number of threads, or 0 for one on each core")

@@ -28,7 +28,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 _NO_MODEL = object()
 
 
-def _is_pytorchs(model: object, args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
+def is_pytorchs(model: object, args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
     if "torch" not in sys.modules:
         return False
     from ._torch.private import tree_leaves
@@ -40,7 +40,7 @@ def _is_pytorchs(model: object, args: Sequence[Any], kwargs: dict[str, Any]) -> 
     )
 
 
-def _refuse_emulated(model: object) -> None:
+def refuse_emulated(model: object) -> None:
     if isinstance(model, Emulator) or is_instance(
         model, f"{__package__}._jax.module", "EmulatedJaxModule"
     ):
@@ -56,7 +56,7 @@ def _is_jax_module(value: object) -> bool:
     return is_instance(value, "flax.nnx", "Module") or is_instance(value, "flax.linen", "Module")
 
 
-def _find_jax_module(model: object) -> tuple[Any, str] | None:
+def find_jax_module(model: object) -> tuple[Any, str] | None:
     """The module of Flax or Equinox that a call of `model` runs, and the name of its method."""
     if inspect.ismethod(model):
         return (model.__self__, model.__name__) if _is_jax_module(model.__self__) else None
@@ -103,9 +103,39 @@ class EmulatedFunction(Emulator):
         return Caller(self._function, self)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if _is_pytorchs(self._function, args, kwargs):
+        if is_pytorchs(self._function, args, kwargs):
             return self._in_torch.call(self._function, args, kwargs)
         return self._in_jax.call(args, kwargs)
+
+
+def read_jax_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: [each] if isinstance(each, int | str) else each
+        for key, each in settings.items()
+        if key != "entry"
+    }
+
+
+def wrap(model: Any, engine: Engine, settings: dict[str, Any]) -> Any:
+    """`settings` are the keywords of `emulate` that are no options."""
+    if isinstance(model, str | os.PathLike):
+        return EmulatedModule(read_source(model, settings.get("entry", "")), engine)
+    if is_instance(model, "torch.nn", "Module"):
+        from ._torch.module import EmulatedTorchModule
+
+        return EmulatedTorchModule(model, engine)
+
+    lists = read_jax_settings(settings)
+    if found := find_jax_module(model):
+        from ._jax.calls import Settings
+        from ._jax.module import EmulatedJaxModule
+
+        return EmulatedJaxModule.create(*found, engine, Settings(**lists))
+    if inspect.isclass(model) and "__call__" in dir(model):
+        raise Error(f"{model.__name__} is a class; emulate an instance, or decorate a method")
+    if not callable(model):
+        raise Error(f"expected a module, a function or an .mlir file, but got {type(model)}")
+    return EmulatedFunction(model, engine, lists)
 
 
 @overload
@@ -155,13 +185,13 @@ def emulate(
     `dtype` casts the model, `autocast` runs it under PyTorch's autocast, and `format` rounds every
     op, even one that the model computes in f32. The rules of `policy` come before each of those.
     The other options are `via`, `compare`, `explain`, `granularity`, `every_step`, `proxy`,
-    `counters`, `histogram`, `history`, `seed`, `threads`, `cpu`, `device` and `wait`. With none, the
-    model runs as written, on the device of its tensors.
+    `counters`, `histogram`, `absorption`, `history`, `seed`, `threads`, `cpu`, `device` and `wait`.
+    With none, the model runs as written, on the device of its tensors.
 
     The result has the last call's counts in `report`, every call's in `history`, and their sum in
     `total`. Without a model, this gives a decorator for a function or a method.
     """
-    _refuse_emulated(model)
+    refuse_emulated(model)
     engine = Engine(options)
     settings: dict[str, Any] = {
         "static_argnums": static_argnums,
@@ -170,26 +200,7 @@ def emulate(
     }
     if model is _NO_MODEL:
         return functools.partial(emulate, **settings, **options)
-    if isinstance(model, str | os.PathLike):
-        return EmulatedModule(read_source(model, entry), engine)
-    if is_instance(model, "torch.nn", "Module"):
-        from ._torch.module import EmulatedTorchModule
-
-        return EmulatedTorchModule(model, engine)
-
-    lists: dict[str, Any] = {
-        key: [each] if isinstance(each, int | str) else each for key, each in settings.items()
-    }
-    if found := _find_jax_module(model):
-        from ._jax.calls import Settings
-        from ._jax.module import EmulatedJaxModule
-
-        return EmulatedJaxModule.create(*found, engine, Settings(**lists))
-    if inspect.isclass(model) and "__call__" in dir(model):
-        raise Error(f"{model.__name__} is a class; emulate an instance, or decorate a method")
-    if not callable(model):
-        raise Error(f"expected a module, a function or an .mlir file, but got {type(model)}")
-    return EmulatedFunction(model, engine, lists)
+    return wrap(model, engine, settings | {"entry": entry})
 
 
 def torch_backend(**options: Unpack[Options]) -> "Backend":
@@ -208,14 +219,14 @@ def capture(
     model: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any], has_edges: bool = True
 ) -> tuple[Source, list[Array]]:
     """The module of one call of a JAX or PyTorch model, and its arguments."""
-    _refuse_emulated(model)
-    if _is_pytorchs(model, args, kwargs):
+    refuse_emulated(model)
+    if is_pytorchs(model, args, kwargs):
         from ._torch import backend
 
         return backend.capture(model, args, kwargs, has_edges)
     from ._jax import calls
 
-    if found := _find_jax_module(model):
+    if found := find_jax_module(model):
         module, method = found
         return calls.capture(getattr(type(module), method), (module, *args), kwargs, is_method=True)
     return calls.capture(model, args, kwargs, is_method=False)

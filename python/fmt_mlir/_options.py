@@ -26,6 +26,7 @@ class Options(TypedDict, total=False):
     explain: bool
     counters: bool
     histogram: bool
+    absorption: bool
     history: int | None
     seed: int
     threads: int
@@ -68,6 +69,8 @@ def read_port(options: Options) -> Port | None:
             f"{format.name} is a block format, so it cannot be a tensor's dtype; give it as "
             "format=, which rounds the inputs of contractions"
         )
+    if via is None:
+        via = Policy(options.get("policy"))._resolved["document"].get("via")
     if via is None:
         via = "bf16" if format.parameters["exponent"].value >= 8 else "f16"
     names = {"f16": "float16", "half": "float16", "bf16": "bfloat16"}

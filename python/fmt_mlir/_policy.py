@@ -37,6 +37,26 @@ class Policy:
         """The mapping of a policy file that names no other file."""
         return json.loads(to_json(self._resolved["document"]))
 
+    def _after(self, first: "Policy") -> "Policy":
+        """With the rules of `first` before its own."""
+        own, other = self._resolved, first._resolved
+        document = own["document"] | {
+            "rules": other["document"]["rules"] + own["document"]["rules"]
+        }
+        joined = Policy(document)
+        joined._resolved["locations"] = ["match="] * len(other["locations"]) + own["locations"]
+        return joined
+
+    def _print(self, path: str) -> str:
+        return _capi.call("fmtPolicyPrint", to_json(self._resolved), path).decode()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a policy file that names no other: YAML, or JSON if `path` ends in `.json`."""
+        _capi.write_text(path, self._print(os.fspath(path)))
+
+    def __str__(self) -> str:
+        return self._print("")
+
     def __repr__(self) -> str:
         document = self._resolved["document"]
         return f"<Policy: {len(document['rules'])} rules, proxies {list(document['proxy'])}>"

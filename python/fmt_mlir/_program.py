@@ -75,6 +75,9 @@ class Target:
     direction: str | None = None
     """`forward` or `backward`, for only that pass of a module that has both."""
     device: str = "cpu"
+    absorption: bool = False
+    offer: str | None = None
+    """The JSON of fmtCompile's key."""
 
 
 class Program:
@@ -97,6 +100,10 @@ class Program:
         info = json.loads(load(self._handle))
         _capi.destroy_with(self, "fmtProgramDestroy", self._handle)
         self.arguments: list[str] = [port["name"] for port in info["arguments"]]
+        self.choices: list[dict[str, Any]] = info["choices"] or []
+        """With an offer, what each element of a further argument decides."""
+        if target.offer:
+            self.arguments.pop()
         self.results: list[str] = [port["name"] for port in info["results"]]
         self._result_ports = info["results"]
         self._result_dtypes = [dtype for _, dtype in self.result_types]
@@ -111,6 +118,11 @@ class Program:
     @property
     def result_types(self) -> list[Type]:
         return [(tuple(port["shape"]), _capi.DTYPES[port["dtype"]]) for port in self._result_ports]
+
+    @property
+    def compilation(self) -> tuple[Source, str, Target]:
+        """What `compile` takes to give this program."""
+        return self._source, self._policy, self._target
 
     def explain(self) -> str:
         """A table of the rule that each op gets."""
@@ -145,7 +157,7 @@ class Program:
         try:
             started = time.perf_counter()
             known = len(self._variants)
-            finder = self._get_variant(histogram=False, watch="origins")
+            finder = self._get_variant(histogram=False, absorption=False, watch="origins")
             if len(self._variants) > known:
                 report._add_wait(time.perf_counter() - started)
             report._origins = run_again(finder).origins
@@ -224,6 +236,7 @@ def compile(source: Source, policy: str, target: Target) -> Program:
 
     options = _capi.CompileOptions(target.cpu.encode(), target.counters, target.histogram)
     keys = {"watch": target.watch, "shift_bias": target.shift_bias, "pass": target.direction}
+    keys |= {"absorption": target.absorption, "offer": json.loads(target.offer or "null")}
     request = to_json(json.loads(policy) | keys | {"device": target.device})
     part = f"the {target.direction} pass of " if target.direction else ""
     with _progress.showing(f"compiling {part}{source.name}"):

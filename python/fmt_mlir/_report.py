@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import pandas
 
 COUNTS = ("total", "underflow", "subnormal", "overflow", "nan", "inexact")
-# After the counts come the terms that a matrix unit cut, and perhaps a histogram.
+# After the counts come the terms that were cut or absorbed, and perhaps a histogram.
 _COLUMNS = len(COUNTS) + 1
 # That starts with the zeros and the values that are not finite.
 _FIRST_EXPONENT_COLUMN, _MIN_EXPONENT = _COLUMNS + 2, -160
@@ -31,6 +31,14 @@ _FIRST_EXPONENT_COLUMN, _MIN_EXPONENT = _COLUMNS + 2, -160
 
 def count_losses(counts: dict[str, int]) -> int:
     return counts["underflow"] + counts["overflow"] + counts["nan"]
+
+
+def frame_page(page: str) -> str:
+    """The frame keeps a page's styles and scripts apart from a notebook's."""
+    return (
+        '<iframe sandbox="allow-scripts" style="width: 100%; height: 40em; border: 0" '
+        f'srcdoc="{html.escape(page)}"></iframe>'
+    )
 
 
 @dataclass(frozen=True)
@@ -92,6 +100,12 @@ class Layout:
         return Layout(seconds, merged["formats"], sites, merged["warnings"]), merged["places"]
 
 
+@functools.lru_cache(maxsize=256)
+def _find_absorbing(layout: Layout) -> Array:
+    """Whether the last counter of each site holds the terms that it absorbed."""
+    return np.array(["absorption" in site for site in layout.sites], bool)
+
+
 class Report:
     """The counts of one or more runs. Reports can be pickled, and add up with `+` and `sum`."""
 
@@ -135,7 +149,7 @@ class Report:
         """In program order, each place that made an infinity or a NaN."""
         if self._origins is not None:
             return list(self._origins)
-        self._get_counts()
+        self._get_table()
         return [Origin(**each) for each in self.to_dict()["origins"]]
 
     @property
@@ -150,14 +164,18 @@ class Report:
 
     @property
     def totals(self) -> dict[str, int]:
-        return dict(zip(COUNTS, self._get_counts().sum(axis=0).tolist(), strict=True))
+        return {name: int(column.sum()) for name, column in self._get_columns().items()}
 
     @property
     def sites(self) -> list[Site]:
-        rows = zip(self._layout.sites, self._get_counts().tolist(), strict=True)
+        columns = {name: column.tolist() for name, column in self._get_columns().items()}
         return [
-            Site(id=index, counts=dict(zip(COUNTS, counts, strict=True)), **site)
-            for index, (site, counts) in enumerate(rows)
+            Site(
+                id=index,
+                counts={name: column[index] for name, column in columns.items()},
+                **{key: value for key, value in site.items() if key != "absorption"},
+            )
+            for index, site in enumerate(self._layout.sites)
         ]
 
     @property
@@ -215,7 +233,7 @@ class Report:
         """One row for each site. Needs pandas."""
         import pandas
 
-        columns = ["name", "location", "op", "role", "format", "tensor", *COUNTS]
+        columns = ["name", "location", "op", "role", "format", "tensor", *self._get_columns()]
         rows = [vars(site) | site.counts for site in self.sites]
         return pandas.DataFrame(rows, columns=["id", *columns]).set_index("id")
 
@@ -264,11 +282,7 @@ class Report:
         return self.verdict
 
     def _repr_html_(self) -> str:
-        # The frame keeps the page's styles and scripts apart from the notebook's.
-        return (
-            '<iframe sandbox="allow-scripts" style="width: 100%; height: 40em; border: 0" '
-            f'srcdoc="{html.escape(self._render("html"))}"></iframe>'
-        )
+        return frame_page(self._render("html"))
 
     def _judge(self, results: Iterable[Any], expected: Iterable[Array] | None) -> "Report":
         """This report, with what the results of its run say."""
@@ -284,10 +298,18 @@ class Report:
             judged._non_finite = count_non_finite(results)
         return judged
 
-    def _get_counts(self) -> Array:
+    def _get_table(self) -> Array:
         if self._counts is None:
             raise Error("nothing was counted, because of counters=False")
-        return self._counts[:, : len(COUNTS)]
+        return self._counts
+
+    def _get_columns(self) -> dict[str, Array]:
+        """Each count, at each site."""
+        table = self._get_table()
+        columns = dict(zip(COUNTS, table.T, strict=False))
+        if (absorbs := _find_absorbing(self._layout)).any():
+            columns["absorbed"] = table[:, len(COUNTS)] * absorbs
+        return columns
 
     def _render(self, form: str) -> str:
         counts = self._counts

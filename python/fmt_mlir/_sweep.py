@@ -51,6 +51,11 @@ class Sweep:
         ]
         return self.points[int(_capi.call("fmtSweepFindBest", to_json(scores)))]
 
+    @property
+    def least_error(self) -> SweepPoint:
+        """The first of the points with the least error."""
+        return min(self.points, key=lambda point: point.error)
+
     def to_dataframe(self) -> "pandas.DataFrame":
         """One row for each point. Needs pandas."""
         import pandas

@@ -92,6 +92,16 @@ def sensitivity(format: FormatLike, **flags: Any) -> Finding:
     return _run("sensitivity", as_format(format), **flags)
 
 
+def blame(model: str | Path, **flags: Any) -> Finding:
+    """Which lines of an `.mlir` file cause its error."""
+    return _run("blame", model, **flags)
+
+
+def tune(model: str | Path, formats: Iterable[FormatLike], **flags: Any) -> Finding:
+    """Chooses one of `formats` for each operand in an `.mlir` file."""
+    return _run("tune", model, formats=[as_format(format) for format in formats], **flags)
+
+
 def probe(output: str | Path) -> Finding:
     """Writes the values to round on a device."""
     return _run("probe", output=output)

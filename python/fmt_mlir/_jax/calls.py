@@ -8,7 +8,7 @@ from typing import Any
 
 import jax
 
-from .._capi import Array
+from .._capi import Array, Error
 from .._program import Source
 from . import flax
 from .export import exporter, lower, read
@@ -22,6 +22,15 @@ class Settings:
     static_argnums: Sequence[int] = ()
     static_argnames: Sequence[str] = ()
     weight_argnums: Sequence[int] = (0,)
+
+    def count_self(self) -> "Settings":
+        """The user of a module does not count `self`, and by default that holds the weights."""
+        weights = [at + (at >= 0) for at in self.weight_argnums]
+        return Settings(
+            [at + (at >= 0) for at in self.static_argnums],
+            self.static_argnames,
+            [0] if weights == [1] else weights,
+        )
 
 
 @dataclass
@@ -113,6 +122,30 @@ class Jittable:
             return key in weights or key - call.count in weights
         names = list(inspect.signature(self.function).parameters)
         return any(-len(names) <= at < len(names) and names[at] == key for at in weights)
+
+
+def jit_as_written(
+    model: Any, method: tuple[Any, str] | None, given: dict[str, Any]
+) -> Callable[..., Any]:
+    """As `compare=True` runs it. `method` is the module and the name that `model` stands for."""
+    settings, own = Settings(**given), method[:1] if method else ()
+    if method:
+        model, settings = getattr(type(method[0]), method[1]), settings.count_self()
+    jittable = Jittable(model, settings, is_method=bool(method))
+    jitted = jittable.jit()
+
+    def run(*args: Any, **kwargs: Any) -> Any:
+        call = jittable.bind((*own, *args), kwargs)
+        positional, named = call.spread(list(call.dynamic.values()))
+        result = thaw(jitted(*positional, **named))
+        if isinstance(result, flax.Updated):
+            raise Error(
+                "this call changes its module's state, so no two trials would be alike; call the "
+                "module's eval() first"
+            )
+        return result
+
+    return run
 
 
 def capture(

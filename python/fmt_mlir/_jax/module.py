@@ -18,13 +18,7 @@ class _Methods(Emulator):
     def __init__(self, engine: Engine, settings: Settings) -> None:
         super().__init__(engine)
         self._functions: dict[tuple[type, str], Function] = {}
-        # The user does not count `self`, and by default that holds the weights.
-        weights = [at + (at >= 0) for at in settings.weight_argnums]
-        self._settings = Settings(
-            [at + (at >= 0) for at in settings.static_argnums],
-            settings.static_argnames,
-            [0] if weights == [1] else weights,
-        )
+        self._settings = settings.count_self()
 
     def __call__(self, name: str, module: Any, /, *args: Any, **kwargs: Any) -> Any:
         if (key := (type(module), name)) not in self._functions:

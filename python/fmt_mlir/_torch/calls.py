@@ -62,7 +62,7 @@ def _read_bytes(tensor: Any) -> Any:
     return tensor.detach().contiguous().view(-1).view(torch.uint8)
 
 
-def _get_results(value: Any) -> list[Any]:
+def get_results(value: Any) -> list[Any]:
     """The tensors of a pytree, or of a plain object. A cache beside those is no result."""
     leaves = list(filter(torch.is_tensor, tree_leaves(value)))
     return leaves or list_tensors(value)
@@ -231,7 +231,7 @@ class Caller:
             devices.keep_random_state(),
             self._model.replace_weights(_copy_tensor, lambda _, before: before),
         ):
-            return to_arrays(_get_results(function(*args, **kwargs)))
+            return to_arrays(get_results(function(*args, **kwargs)))
 
     def _leave_autocast(self) -> contextlib.AbstractContextManager[Any]:
         """The caller's would cast to a real type, in the reference too."""
@@ -333,7 +333,7 @@ class Caller:
             result = self._run_cast(function, (args, kwargs))
             self._check_copies()
         report = add_later(reports) if reports else Report._of_nothing()
-        arrays = (array for each in _get_results(result) for array in to_arrays([each]))
+        arrays = (array for each in get_results(result) for array in to_arrays([each]))
         self._emulator.history.append(report._judge(arrays, expected))
         return result
 
