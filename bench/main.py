@@ -19,6 +19,8 @@ GROUPS = {
     "matmul": ("matmul", "measure"),
     "pretrained": ("torch_models", "measure"),
     "generate": ("torch_models", "measure_generation"),
+    "trials": ("search", "measure_trials"),
+    "tuning": ("search", "measure_tuning"),
     "baseline": ("baseline", "measure"),
     "gpu-ops": ("gpu_ops", "measure"),
     "gpu-step": ("gpu_step", "measure"),
@@ -35,19 +37,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     baseline = os.environ.get("FMT_BASELINE")
     # scripts/check-gpu asks for the groups that need a GPU.
-    default = [x for x in GROUPS if (baseline or x != "baseline") and not x.startswith("gpu")]
+    lacking = {"baseline": not baseline, "tuning": not os.environ.get("FMT_TEXT")}
+    default = [x for x in GROUPS if not lacking.get(x) and not x.startswith("gpu")]
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=default)
     parser.add_argument("--here", choices=GROUPS, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if "baseline" in arguments.only and not (baseline and Path(baseline, "fmt_mlir").is_dir()):
         parser.error("for the group baseline, set FMT_BASELINE to another build's folder python")
+    if "tuning" in arguments.only and not Path(os.environ.get("FMT_TEXT", "")).is_file():
+        parser.error(
+            "for the group tuning, set FMT_TEXT to a text file, such as WikiText-2's test set"
+        )
     if arguments.here:
         measure(arguments.here)
         return
     print("| Work | Ours | Peer | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|---|", flush=True)
     # With a process for each group, no library's threads or memory disturb another's.
     for group in arguments.only:
-        needs_torch = GROUPS[group][0] in ("torch_models", "gpu_ops")
+        needs_torch = GROUPS[group][0] in ("torch_models", "search", "gpu_ops")
         python = os.environ["FMT_TORCH_PYTHON"] if needs_torch else sys.executable
         subprocess.run([python, __file__, "--here", group], check=True)
 
