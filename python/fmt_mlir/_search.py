@@ -185,11 +185,16 @@ class _Search:
     def _measure_alone(self, subject: Subject, held_out: Callable[[], Subject] | None) -> None:
         if (policy := self._describe()["json"]["policy"]) is None:
             return
-        with _progress.showing("measuring the policy"):
-            alone = subject.emulate(_QuietEngine(self.options | {"policy": policy}, watch="none"))
-            self._context["error"] = repr(subject.measure(alone))
-            if held_out:
-                self._context["held_out_error"] = repr(held_out().measure(alone))
+        options = self.options | {"policy": policy}
+        try:
+            with _progress.showing("measuring the policy"):
+                alone = subject.emulate(_QuietEngine(options, watch="none"))
+                self._context["error"] = repr(subject.measure(alone))
+                if held_out:
+                    self._context["held_out_error"] = repr(held_out().measure(alone))
+        except KeyboardInterrupt:
+            warn("the search has ended, but the last check of its policy was interrupted")
+            raise
 
     def _choose_other_via(self) -> "_Search | None":
         """No rule undoes what a model does because it sees f16, such as to clamp."""
