@@ -12,16 +12,11 @@ using namespace mlir::fmt;
 using namespace llvm;
 
 lab::FindingWriter::FindingWriter(ArrayRef<GradedFormat> formats) {
-  json::Object described;
-  Grade worst = Grade::A;
+  json = describeFormats(formats);
   for (const GradedFormat &format : formats) {
-    described[getName(format.format).str()] = toJSON(format);
-    worst = std::max(worst, format.grade);
     printFormat(os, format);
     os << "\n";
   }
-  json["formats"] = std::move(described);
-  json["grade"] = formats.empty() ? json::Value(nullptr) : toKeyword(worst);
 }
 
 std::string lab::spellCode(const FloatSpec &spec, uint64_t code) {

@@ -1,29 +1,27 @@
 //===- Choice.cpp - What a call may choose --------------------------------===//
 
 #include "fmt-mlir/Policy/Choice.h"
+#include "fmt-mlir/Support/JSONText.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 using namespace mlir::fmt;
 
-static json::Value toText(StringRef text) {
-  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
-}
-
 json::Value mlir::fmt::toJSON(const ChoicePoint &point) {
   const OpInfo &op = point.op;
-  return json::Object{{"op", toKeyword(op.opClass)},
-                      {"names", json::Array(map_range(op.names, toText))},
-                      {"file", toText(op.file)},
-                      {"line", op.line},
-                      {"modules", json::Array(map_range(op.modules, toText))},
-                      {"classes", json::Array(map_range(op.classes, toText))},
-                      {"pass", toKeyword(op.pass)},
-                      {"location", toText(point.location)},
-                      {"input", point.input},
-                      {"inputs", point.numInputs},
-                      {"elements", point.elements},
-                      {"bits", point.bits}};
+  return json::Object{
+      {"op", toKeyword(op.opClass)},
+      {"names", json::Array(map_range(op.names, toJSONText))},
+      {"file", toJSONText(op.file)},
+      {"line", op.line},
+      {"modules", json::Array(map_range(op.modules, toJSONText))},
+      {"classes", json::Array(map_range(op.classes, toJSONText))},
+      {"pass", toKeyword(op.pass)},
+      {"location", toJSONText(point.location)},
+      {"input", point.input},
+      {"inputs", point.numInputs},
+      {"elements", point.elements},
+      {"bits", point.bits}};
 }
 
 bool mlir::fmt::fromJSON(const json::Value &value, ChoicePoint &point,

@@ -89,27 +89,23 @@ std::string mlir::fmt::drawCurve(const Curve &curve) {
   };
 
   std::string svg = R"(<svg class="curve" viewBox="0 0 1100 300" role="img">)";
-  auto label = [&](double x, double y, StringRef anchor, StringRef text) {
-    svg +=
-        formatv(R"(<text x="{0:F1}" y="{1:F1}" text-anchor="{2}">{3}</text>)",
-                x, y, anchor, escapeHtml(text));
-  };
   for (uint64_t count = 0; getY(count) > kTop - 1;
        count = std::max<uint64_t>(10 * count, 1)) {
     svg += formatv(R"(<path class="grid" d="M{0} {1:F1}H{2}"/>)", kLeft,
                    getY(count), kRight);
-    label(kLeft - 8, getY(count) + 4, "end", spellCount(count));
+    svg += drawLabel(kLeft - 8, getY(count) + 4, "end", spellCount(count));
   }
   size_t longest = 1;
   for (const Curve::Point &point : curve.points)
     longest = std::max(longest, point.label.size());
   size_t stride = size * (longest + 2) / 130 + 1;
   for (size_t index = 0; index < size; index += stride)
-    label(getX(index), kBottom + 20, "middle", curve.points[index].label);
-  label((kLeft + kRight) / 2, kBottom + 42, "middle", curve.axis);
+    svg += drawLabel(getX(index), kBottom + 20, "middle",
+                     curve.points[index].label);
+  svg += drawLabel((kLeft + kRight) / 2, kBottom + 42, "middle", curve.axis);
   svg += formatv(R"(<path class="best" d="M{0:F1} {1}V{2}"/>)",
                  getX(curve.best), kTop, kBottom);
-  label(getX(curve.best), kTop - 8, "middle", "best");
+  svg += drawLabel(getX(curve.best), kTop - 8, "middle", "best");
 
   for (Count series : kSeries) {
     if (series != Count::Underflow &&

@@ -32,6 +32,12 @@ std::string mlir::fmt::escapeHtml(StringRef text) {
   return escaped;
 }
 
+std::string mlir::fmt::drawLabel(double x, double y, StringRef anchor,
+                                 StringRef text) {
+  return formatv(R"(<text x="{0:F1}" y="{1:F1}" text-anchor="{2}">{3}</text>)",
+                 x, y, anchor, escapeHtml(text));
+}
+
 Cell Cell::text(StringRef text, StringRef detail) {
   std::string more =
       detail.empty() ? "" : "<small>" + escapeHtml(detail) + "</small>";

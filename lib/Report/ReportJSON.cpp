@@ -16,10 +16,6 @@ using namespace llvm;
 
 static constexpr int kReportVersion = 1;
 
-json::Value mlir::fmt::toJSONText(StringRef text) {
-  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
-}
-
 json::Value mlir::fmt::toJSONNumber(double value) {
   return std::isfinite(value) ? json::Value(value) : spellNumber(value);
 }
@@ -41,6 +37,18 @@ json::Value mlir::fmt::toJSON(const GradedFormat &format) {
   if (!notes.empty())
     object["notes"] = toJSONText(notes);
   return object;
+}
+
+json::Object mlir::fmt::describeFormats(ArrayRef<GradedFormat> formats) {
+  json::Object described;
+  Grade worst = Grade::A;
+  for (const GradedFormat &format : formats) {
+    described[getName(format.format).str()] = toJSON(format);
+    worst = std::max(worst, format.grade);
+  }
+  return json::Object{
+      {"formats", std::move(described)},
+      {"grade", formats.empty() ? json::Value(nullptr) : toKeyword(worst)}};
 }
 
 json::Value mlir::fmt::toJSON(ArrayRef<Setting> settings) {

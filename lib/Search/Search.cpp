@@ -41,20 +41,13 @@ std::optional<double> Search::findError(const Choices &choices) const {
 SearchResult Search::startResult(const SearchContext &context) const {
   SearchResult result;
   raw_string_ostream os(result.text);
-  json::Object formats;
-  Grade worst = Grade::A;
-  for (const GradedFormat &format : context.formats) {
-    formats[getName(format.format).str()] = toJSON(format);
-    worst = std::max(worst, format.grade);
+  for (const GradedFormat &format : context.formats)
     printBriefly(os, format);
-  }
-  result.json = json::Object{
-      {"model", toJSONText(context.model)},
-      {"metric", toJSONText(context.metric)},
-      {"grade", formats.empty() ? json::Value(nullptr) : toKeyword(worst)},
-      {"formats", std::move(formats)},
-      {"trials", errors.size()},
-      {"complete", wanted.empty()}};
+  result.json = describeFormats(context.formats);
+  result.json["model"] = toJSONText(context.model);
+  result.json["metric"] = toJSONText(context.metric);
+  result.json["trials"] = errors.size();
+  result.json["complete"] = wanted.empty();
   if (context.nonFiniteReference)
     result.warnings.push_back(
         "the reference has " +

@@ -64,24 +64,20 @@ static std::string drawFrontier(const Tuning &tuning) {
   };
 
   std::string svg = R"(<svg class="curve" viewBox="0 0 1100 300" role="img">)";
-  auto label = [&](double x, double y, StringRef anchor, StringRef text) {
-    svg +=
-        formatv(R"(<text x="{0:F1}" y="{1:F1}" text-anchor="{2}">{3}</text>)",
-                x, y, anchor, text);
-  };
   for (auto decade = static_cast<int>(low); decade <= high; ++decade) {
     svg += formatv(R"(<path class="grid" d="M{0} {1:F1}H{2}"/>)", kLeft,
                    getY(decade), kRight);
-    label(kLeft - 8, getY(decade) + 4, "end",
-          spellRoughly(std::pow(10, decade)));
+    svg += drawLabel(kLeft - 8, getY(decade) + 4, "end",
+                     spellRoughly(std::pow(10, decade)));
   }
   for (auto bits = static_cast<int>(fewest); bits <= most; ++bits)
-    label(getX(bits), kBottom + 20, "middle", std::to_string(bits));
-  label((kLeft + kRight) / 2, kBottom + 42, "middle", "bits for each element");
+    svg += drawLabel(getX(bits), kBottom + 20, "middle", std::to_string(bits));
+  svg += drawLabel((kLeft + kRight) / 2, kBottom + 42, "middle",
+                   "bits for each element");
   double chosen = getX(tuning.frontier[tuning.chosen].bits);
   svg += formatv(R"(<path class="best" d="M{0:F1} {1}V{2}"/>)", chosen, kTop,
                  kBottom);
-  label(chosen, kTop - 8, "middle", "chosen");
+  svg += drawLabel(chosen, kTop - 8, "middle", "chosen");
 
   std::string line, dots;
   for (const Tuning::Point &point : tuning.frontier) {

@@ -25,9 +25,9 @@ using namespace mlir::fmt;
 using Values = SmallVector<Value>;
 using Sizes = SmallVector<OpFoldResult>;
 
-std::optional<int64_t> fmt::getBlockDim(OpOperand &input) {
+std::optional<int64_t> fmt::getBlockDim(OpClass opClass, OpOperand &input) {
   auto op = dyn_cast<linalg::LinalgOp>(input.getOwner());
-  if (!op)
+  if (!op || opClass != OpClass::Contraction)
     return std::nullopt;
   // Of several reduced dimensions, the last that both factors run along wins,
   // such as the channels of a convolution.

@@ -21,7 +21,7 @@ FailureOr<Blocks> formBlocks(SiteBuilder &rounder, Value value,
                              std::optional<int64_t> dim);
 
 /// The dimension of a contraction's input that its sum runs along, if any.
-std::optional<int64_t> getBlockDim(OpOperand &input);
+std::optional<int64_t> getBlockDim(OpClass opClass, OpOperand &input);
 
 } // namespace mlir::fmt
 

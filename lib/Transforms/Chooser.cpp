@@ -144,10 +144,6 @@ Operation *Chooser::addKeptCopy(const ModelOp &op, bool runsBoth) {
 // Formats
 //===----------------------------------------------------------------------===//
 
-static std::optional<int64_t> findBlockDim(const ModelOp &op, OpOperand &use) {
-  return op.opClass == OpClass::Contraction ? getBlockDim(use) : std::nullopt;
-}
-
 static ChoicePoint describeInput(const ModelOp &op, size_t input,
                                  OpOperand &use, ArrayRef<AnyFormat> formats) {
   ChoicePoint point{op.info, getLocationLine(op.loc), input, op.inputs.size()};
@@ -156,8 +152,8 @@ static ChoicePoint describeInput(const ModelOp &op, size_t input,
     return point;
   uint64_t elements = type ? type.getNumElements() : 1, length = 1;
   if (type && type.getRank() > 0)
-    length =
-        type.getDimSize(findBlockDim(op, use).value_or(type.getRank() - 1));
+    length = type.getDimSize(
+        getBlockDim(op.opClass, use).value_or(type.getRank() - 1));
   point.elements = elements;
   for (const AnyFormat &format : formats)
     point.bits.push_back(countBits(format, elements, length));
@@ -191,7 +187,7 @@ Chooser::offerFormats(const ModelOp &op, ArrayRef<AnyFormat> formats,
       FailureOr<Value> rounded = input;
       if (choice != kNoRounding && !hasFailed)
         rounded = rounder.round(input, formats[choice - 1], "inputs",
-                                findBlockDim(op, first));
+                                getBlockDim(op.opClass, first));
       hasFailed |= failed(rounded);
       chosen = rounder.convert(rounded.value_or(input),
                                getElementTypeOrSelf(input), "inputs");

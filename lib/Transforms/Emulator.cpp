@@ -100,9 +100,6 @@ static EdgeOp findEdge(Operation *op, bool onlyThroughMoves) {
 }
 
 static bool formsBlocks(const ModelOp &op) {
-  auto isBlock = [](const AnyFormat *format) {
-    return std::get_if<BlockFormat>(format) != nullptr;
-  };
   return isBlock(op.result) || llvm::any_of(op.inputs, isBlock);
 }
 

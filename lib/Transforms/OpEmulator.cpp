@@ -214,10 +214,9 @@ LogicalResult OpEmulator::roundInputs(SmallVectorImpl<Value> &scales) {
       rounded = rounder.round(input, rounder.getAttr(*plain), "inputs");
     } else {
       const auto &blockFormat = std::get<BlockFormat>(*format);
-      FailureOr<Blocks> blocks = formBlocks(
-          rounder, input, blockFormat, "inputs",
-          model.opClass == OpClass::Contraction ? getBlockDim(*uses.front())
-                                                : std::nullopt);
+      FailureOr<Blocks> blocks =
+          formBlocks(rounder, input, blockFormat, "inputs",
+                     getBlockDim(model.opClass, *uses.front()));
       if (failed(blocks))
         return failure();
       rounded = blocks->values;

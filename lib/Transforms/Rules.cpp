@@ -133,7 +133,7 @@ static bool endsAtEdge(const ModelOp &op) {
 // Formats
 //===----------------------------------------------------------------------===//
 
-static bool isBlock(const AnyFormat *format) {
+bool fmt::isBlock(const AnyFormat *format) {
   return std::get_if<BlockFormat>(format) != nullptr;
 }
 

@@ -11,6 +11,9 @@ namespace mlir::fmt {
 FailureOr<std::vector<ModelOp>> chooseRules(ModuleOp module,
                                             const Policy &policy);
 
+/// Whether `format`, which may be null, is a block format.
+bool isBlock(const AnyFormat *format);
+
 } // namespace mlir::fmt
 
 #endif // FMT_MLIR_LIB_TRANSFORMS_RULES_H

@@ -8,7 +8,7 @@ import os
 import sys
 import time
 import types
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack, overload
 
@@ -25,7 +25,15 @@ if TYPE_CHECKING:
     from ._torch.calls import Caller
 
 PathLike: TypeAlias = str | os.PathLike[str]
+Call: TypeAlias = tuple[Sequence[Any], dict[str, Any]]
 _NO_MODEL = object()
+
+
+def read_call(args: Any, kwargs: Mapping[str, Any] | None) -> Call:
+    """`args` are by position or by name, or are one array."""
+    if isinstance(args, Mapping):
+        return (), {**(kwargs or {}), **args}
+    return [args] if hasattr(args, "shape") else list(args), dict(kwargs or {})
 
 
 def is_pytorchs(model: object, args: Sequence[Any], kwargs: dict[str, Any]) -> bool:

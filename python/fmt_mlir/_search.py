@@ -14,12 +14,12 @@ from . import _capi, _progress
 from ._capi import Error, warn
 from ._emulator import Engine
 from ._formats import Format, FormatLike, as_format, to_json
-from ._front_ends import PathLike, refuse_emulated
+from ._front_ends import PathLike, read_call, refuse_emulated
 from ._options import Options, read_port
 from ._policy import Policy
 from ._program import Program, Source
 from ._report import frame_page
-from ._trials import Metric, Subject, Trials, check_metric, read_call
+from ._trials import Metric, Subject, Trials, check_metric
 
 Arguments: TypeAlias = Sequence[Any] | Mapping[str, Any]
 

@@ -15,7 +15,7 @@ from ._compare import is_float
 from ._device import choose_device, choose_gpu, list_gpus
 from ._emulator import EmulatedModule, Engine, read_source
 from ._formats import Format, FormatLike, as_format, to_json
-from ._front_ends import PathLike, capture
+from ._front_ends import PathLike, capture, read_call
 from ._options import Options, resolve
 from ._policy import Policy, PolicyLike
 from ._program import Source
@@ -151,9 +151,7 @@ def sweep(
     ]
     resolved = [resolve(point) for point in points]
 
-    if hasattr(args, "shape"):
-        args = [args]
-    positional, named = ((), dict(args)) if isinstance(args, Mapping) else (args, {})
+    positional, named = read_call(args, None)
     run_all: Callable[..., Iterable[Any]] = executor.map if executor else map
     with _progress.showing("sweep, exporting the model") as activity:
         if isinstance(model, str | os.PathLike):

@@ -7,7 +7,7 @@ import json
 import os
 import statistics
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -21,24 +21,16 @@ from ._compare import count_non_finite
 from ._device import Place
 from ._emulator import Engine
 from ._formats import Format, to_json
-from ._front_ends import find_jax_module, is_pytorchs, read_jax_settings, wrap
+from ._front_ends import Call, find_jax_module, is_pytorchs, read_jax_settings, wrap
 from ._options import Options
 from ._program import Program, Source, Target
 from ._report import Report
 
 Metric: TypeAlias = str | Callable[[Any, Any], Any]
-Call: TypeAlias = tuple[Sequence[Any], dict[str, Any]]
 Trial: TypeAlias = Sequence[int]
 """A choice for each of a model's points."""
 
 _TRIALS_IN_A_TASK = 4
-
-
-def read_call(args: Any, kwargs: Mapping[str, Any] | None) -> Call:
-    """`args` are by position or by name, or are one array."""
-    if isinstance(args, Mapping):
-        return (), {**(kwargs or {}), **args}
-    return [args] if hasattr(args, "shape") else list(args), dict(kwargs or {})
 
 
 def _read_number(value: Any) -> float:

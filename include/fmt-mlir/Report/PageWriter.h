@@ -15,6 +15,10 @@ namespace mlir::fmt {
 /// `text` as HTML that shows it and means nothing else.
 std::string escapeHtml(llvm::StringRef text);
 
+/// An SVG element that shows `text`.
+std::string drawLabel(double x, double y, llvm::StringRef anchor,
+                      llvm::StringRef text);
+
 class PageWriter {
 public:
   /// A table cell, which can only be made from escaped text or from a picture.

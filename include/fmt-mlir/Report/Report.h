@@ -12,6 +12,7 @@
 #include "fmt-mlir/Format/SiteInfo.h"
 #include "fmt-mlir/Format/Watch.h"
 #include "fmt-mlir/Report/Accuracy.h"
+#include "fmt-mlir/Support/JSONText.h"
 #include <vector>
 
 namespace mlir::fmt {
@@ -135,8 +136,8 @@ bool fromJSON(const llvm::json::Value &value, NonFiniteOrigin &origin,
               llvm::json::Path path);
 llvm::json::Value toJSON(const Report &report);
 
-/// JSON is UTF-8, which names from a model and paths need not be.
-llvm::json::Value toJSONText(llvm::StringRef text);
+/// The keys `formats` and `grade` of a finding about `formats`.
+llvm::json::Object describeFormats(llvm::ArrayRef<GradedFormat> formats);
 
 /// JSON has no infinity or NaN, so they become `"inf"`, `"-inf"` and `"nan"`.
 llvm::json::Value toJSONNumber(double value);

@@ -5,7 +5,6 @@ it calls is tried in the same way, and the ops between those are emulated one by
 """
 
 import contextlib
-import copy
 import dataclasses
 import inspect
 import sys
@@ -21,7 +20,7 @@ from .._emulator import Emulator
 from .._pending import add_later
 from .._report import Report
 from . import devices, private
-from .containers import list_tensors, replace_tensors
+from .containers import copy_containers, list_tensors, replace_tensors
 from .eager_ops import is_float
 from .graphs import Graphs, NotCapturedError, compiler_settings
 from .model import Model
@@ -223,10 +222,7 @@ class Caller:
                 f"the model's weights are {narrow}, so compare=True measures against a run in that "
                 "type; for the error against float32, load the model in float32"
             )
-        kept = {id(each): each for each in self._model.modules}
-        kept |= {id(x): x for x in tree_leaves((args, kwargs)) if not list_tensors(x)}
-        kept |= {id(each): _copy_tensor(each) for each in list_tensors((args, kwargs))}
-        args, kwargs = copy.deepcopy((args, kwargs), kept)
+        args, kwargs = copy_containers((args, kwargs), self._model.modules, _copy_tensor)
         with (
             devices.keep_random_state(),
             self._model.replace_weights(_copy_tensor, lambda _, before: before),

@@ -1,15 +1,17 @@
 """Finds the tensors and modules inside arguments, results and closures."""
 
 import contextlib
+import copy
 import functools
 import inspect
 import types
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from typing import Any
 
 import torch
 
 from .names import is_ours, is_pytorchs
+from .private import tree_leaves
 
 _OPAQUE = (type, types.ModuleType, types.FunctionType, types.MethodType, torch.optim.Optimizer)
 _MAX_DEPTH = 8
@@ -55,6 +57,14 @@ def list_tensors(root: Any) -> list[Any]:
     found = []
     replace_tensors(root, lambda tensor, _: found.append(tensor) or tensor)  # type: ignore[func-returns-value]
     return found
+
+
+def copy_containers(root: Any, modules: Iterable[Any], copy_tensor: Callable[[Any], Any]) -> Any:
+    """Copies whatever in `root` holds a tensor, such as a cache, but none of `modules`."""
+    kept = {id(each): each for each in modules}
+    kept |= {id(x): x for x in tree_leaves(root) if not list_tensors(x)}
+    kept |= {id(each): copy_tensor(each) for each in list_tensors(root)}
+    return copy.deepcopy(root, kept)
 
 
 Setter = Callable[[Any], None]

@@ -1,21 +1,19 @@
 """Calls a PyTorch model many times from the same state."""
 
 import contextlib
-import copy
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
 
 from .._capi import Array
+from .._front_ends import Call
 from . import devices
 from .calls import get_results
-from .containers import find_weights, list_tensors
+from .containers import copy_containers, find_weights, list_tensors
 from .model import Model
-from .private import tree_leaves, tree_map_only
+from .private import tree_map_only
 from .runner import to_arrays
-
-Call = tuple[Sequence[Any], dict[str, Any]]
 
 
 def list_arrays(result: Any) -> list[Array]:
@@ -34,12 +32,6 @@ class Isolation:
         self._held = [x for _, x, _ in find_weights("", root) if torch.is_tensor(x)]
         self._num_calls = len(calls)
         self._written: dict[int, list[Any]] = {}
-
-    def _copy_containers(self, call: Call) -> Call:
-        """A model may add to a cache that it is given."""
-        kept = {id(each): each for each in (*self._model.modules, *list_tensors(call))}
-        kept |= {id(x): x for x in tree_leaves(call) if not list_tensors(x)}
-        return copy.deepcopy(call, kept)
 
     def copy_result(self, result: Any) -> Any:
         """It may be one of the tensors that are about to be restored."""
@@ -62,7 +54,7 @@ class Isolation:
             try:
                 for tensor, gradient in gradients:
                     tensor.grad = None if gradient is None else gradient.clone()
-                yield self._copy_containers(call)
+                yield copy_containers(call, self._model.modules, lambda x: x)
             finally:
                 changed = [(x, old) for x, old in saved if not torch.equal(x, old)]
                 self._written.setdefault(id(call), [x for x, _ in changed])
