@@ -1,0 +1,1 @@
+"""Compares formats, recipes and matrix units with other projects' code, for bench/references."""
