@@ -1,6 +1,7 @@
 """A transformer's training step, emulated and counted, beside JAX."""
 
 import statistics
+import functools
 import subprocess
 import sys
 from collections.abc import Callable
@@ -54,20 +55,11 @@ def measure(folder: Path) -> None:
     show("Its compile time", compile_time, "JAX, plain f32", float(printed), 2, "s")
     show("Its peak memory", counted.peak, "JAX, plain f32", peak, 1, "MiB")
 
-    sweep = [
-        "fmt-lab",
-        "sweep",
-        "e6m9b31",
-        "--vary=bias=26..41",
-        "--model",
-        str(step.model),
-        *step.flags,
-    ]
-    whole, once = take_turns(
-        timer(lambda: subprocess.run(sweep, check=True, stdout=subprocess.DEVNULL), 1),
-        timer(counted.execute, 1),
-    )
-    show("A sweep of 16 biases", whole, "One compile and run", once, 3, "s")
+    for what, vary in ("16 biases", "bias=26..41"), ("16 mantissa widths", "mantissa=5..20"):
+        sweep = ["fmt-lab", "sweep", "e6m9b31", "--vary", vary, "--model", step.model, *step.flags]
+        run = functools.partial(subprocess.run, sweep, check=True, stdout=subprocess.DEVNULL)
+        whole, once = take_turns(timer(run, 1), timer(counted.execute, 1))
+        show(f"A sweep of {what}", whole, "One compile and run", once, 3, "s")
 
 
 def measure_inside_jit(_: Path) -> None:

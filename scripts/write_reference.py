@@ -31,8 +31,8 @@ A pipeline is used like a pass. `fmt-opt --dump-pass-pipeline` shows what it run
 | `fmt-to-cpu` | Fused, vectorised and threaded kernels, in the LLVM dialect | `fmt-numerics`, [Codegen/Common](#codegencommon) and [Codegen/CPU](#codegencpu) |
 | `fmt-to-gpu` | A `gpu.module` in the LLVM and NVVM dialects, and the host's code that launches it | The same, with [Codegen/GPU](#codegengpu) in place of packing and vectorising |
 
-The last two take the options of `fmt-cpu-select-target`, and `shift-bias`, which adds
-`fmt-shift-bias`.
+The last two take the options of `fmt-cpu-select-target`, and `vary-layout` and
+`shift-bias`, which add the passes of those names.
 """
 
 

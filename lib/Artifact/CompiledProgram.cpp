@@ -97,7 +97,7 @@ void CompiledProgram::serialize(raw_ostream &os) const {
                                     {"diagnostics", info.diagnostics},
                                     {"watch", toKeyword(info.watch)},
                                     {"watches", info.watches},
-                                    {"shifts_bias", info.shiftsBias},
+                                    {"varies_layout", info.variesLayout},
                                     {"choices", info.choices},
                                     {"cpu", code.cpu.name},
                                     {"features", code.cpu.features},
@@ -142,7 +142,7 @@ Expected<CompiledProgram> CompiledProgram::deserialize(StringRef blob) {
       !mapper.mapOptional("diagnostics", info.diagnostics) ||
       !mapper.mapOptional("watch", watch) ||
       !mapper.mapOptional("watches", info.watches) ||
-      !mapper.mapOptional("shifts_bias", info.shiftsBias) ||
+      !mapper.mapOptional("varies_layout", info.variesLayout) ||
       !mapper.mapOptional("choices", info.choices) ||
       !mapper.mapOptional("device", program.device) ||
       !mapper.map("cpu", program.code.cpu.name) ||

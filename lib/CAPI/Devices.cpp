@@ -102,7 +102,6 @@ bool fmtProgramStart(const FmtProgram *program, const FmtTensor *arguments,
           return device->allocate(device->user, -1, &bytes, 1, bytes);
         };
         RunOptions runOptions = unwrap(options);
-        runOptions.biasShift = program->biasShift;
         Expected<StartedRun> started = program->program.start(
             *tensors, runOptions,
             device->allocate

@@ -53,7 +53,8 @@ static Error readRequest(StringRef resolvedPolicy, Request &request) {
   const json::Object *object = value->getAsObject();
   if (!object)
     return Error::success();
-  request.options.shiftBias = object->getBoolean("shift_bias").value_or(false);
+  request.options.varyLayout =
+      object->getBoolean("vary_layout").value_or(false);
   request.options.absorption = object->getBoolean("absorption").value_or(false);
   if (const json::Array *formats = object->getArray("offer"))
     if (Error error =
@@ -92,8 +93,6 @@ bool fmtCompile(const char *text, size_t size, const char *name,
       model = model->splitGradient(*request.pass);
     if (!model)
       return model.takeError();
-    if (request.options.shiftBias && !model->canShiftBias())
-      return createStringError("this model cannot run at other biases");
     Expected<CompiledProgram> compiled = model->compile(request.options);
     if (compiled)
       compiled->serialize(os);
@@ -167,10 +166,10 @@ bool fmtProgramLoad(const char *code, size_t size, FmtProgram **program,
   });
 }
 
-bool fmtProgramShiftBias(const FmtProgram *shared, const char *text,
-                         size_t size, const char *name, const char *entry,
-                         const char *resolvedPolicy, FmtProgram **program,
-                         FmtBytes *answer) {
+bool fmtProgramShare(const FmtProgram *shared, const char *text, size_t size,
+                     const char *name, const char *entry,
+                     const char *resolvedPolicy, FmtProgram **program,
+                     FmtBytes *answer) {
   return respond(answer, [&](raw_ostream &os) -> Error {
     Expected<Policy> policy = readResolvedPolicy(resolvedPolicy);
     if (!policy)
@@ -179,16 +178,16 @@ bool fmtProgramShiftBias(const FmtProgram *shared, const char *text,
     if (!model)
       return model.takeError();
     const ProgramInfo &from = shared->program.getInfo(), &to = model->getInfo();
-    std::optional<int> shift;
-    if (from.shiftsBias && from.formats.size() == 1 && to.formats.size() == 1)
-      shift = lab::getBiasShift(from.formats.front(), to.formats.front());
-    if (!shift)
+    std::optional<int32_t> layout;
+    if (from.variesLayout && from.formats.size() == 1 && to.formats.size() == 1)
+      layout = lab::getLayoutFor(from.formats.front(), to.formats.front());
+    if (!layout)
       return createStringError("the program cannot run under this policy");
-    ProgramInfo info = lab::describeShifted(from, to.formats.front());
+    ProgramInfo info = lab::describeShared(from, to.formats.front());
     info.warnings = to.warnings;
     info.diagnostics = to.diagnostics;
     os << describeProgram(info, shared->program);
-    *program = new FmtProgram{shared->program, *shift};
+    *program = new FmtProgram{shared->program, layout};
     return Error::success();
   });
 }
@@ -227,11 +226,13 @@ void capi::writeOutcome(const RunResult &run, FmtBytes *origins,
 /// Gives the results of a run, and writes its counts to `os`.
 static Expected<std::vector<NamedTensor>>
 runProgram(const FmtProgram &program, ArrayRef<FmtTensor> arguments,
-           RunOptions options, FmtBytes *origins, raw_ostream &os) {
+           const RunOptions &options, FmtBytes *origins, raw_ostream &os) {
   Expected<std::vector<Tensor>> tensors = borrowAll(arguments);
   if (!tensors)
     return tensors.takeError();
-  options.biasShift = program.biasShift;
+  if (program.layout)
+    tensors->push_back(
+        Tensor::view<int32_t>(DType::I32, *program.layout).reshape({}));
   Expected<RunResult> run = program.program.run(*tensors, options);
   if (!run)
     return run.takeError();

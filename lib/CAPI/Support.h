@@ -11,7 +11,8 @@
 
 struct FmtProgram {
   mlir::fmt::Program program;
-  int biasShift = 0;
+  /// The last argument of a program that several formats share.
+  std::optional<int32_t> layout = {};
 };
 
 namespace mlir::fmt {

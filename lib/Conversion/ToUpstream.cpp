@@ -73,7 +73,8 @@ void Lowering::add(Sums &sums, Counter counter, Value amount) {
 void Lowering::lowerRound(RoundOp op, Sums &sums) {
   Expr input(builder, op.getInput());
   EmittedRounding rounding =
-      emitRounding(op.getFormat(), input, {builder, op.getRandom()});
+      emitRounding(op.getFormat(), input, {builder, op.getRandom()},
+                   {builder, op.getLayout()});
   if (std::optional<uint64_t> site = op.getSite()) {
     rounding.events[Count::Total] = input.constant(builder.getI64Type(), 1);
     for (auto [column, event] : llvm::enumerate(rounding.events))

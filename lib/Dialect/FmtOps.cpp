@@ -2,6 +2,7 @@
 
 #include "fmt-mlir/Dialect/FmtOps.h"
 
+#include "fmt-mlir/Format/Layout.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -173,7 +174,11 @@ LogicalResult RoundOp::verify() {
   if (getElementTypeOrSelf(getType()) != carrier)
     return emitOpError("expected a result of the format's carrier type ")
            << carrier << ", but got " << getType() << " (constraint D4)";
-  if (getFormat().getSpec().isStochastic() != static_cast<bool>(getRandom()))
+  FloatSpec spec = getFormat().getSpec();
+  if (getVaries() && (getWords().empty() || !fmt::getLayout(spec)))
+    return emitOpError("varies, so it needs a layout, and a format that has "
+                       "one (constraint D6)");
+  if (getWords().size() - getVaries() != spec.isStochastic())
     return emitOpError("expected 'random' bits if, and only if, the format is "
                        "stochastic (constraint D4)");
   return success();

@@ -11,6 +11,7 @@
 #include "fmt-mlir/Import/Passes.h"
 #include "fmt-mlir/Init/Init.h"
 #include "fmt-mlir/Jit/Ptx.h"
+#include "fmt-mlir/Numerics/Passes.h"
 #include "fmt-mlir/Runtime/FloatEnvironment.h"
 #include "fmt-mlir/Runtime/Interrupt.h"
 #include "fmt-mlir/Support/ModelText.h"
@@ -311,13 +312,17 @@ Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
           passes, {.cpu = options.cpu,
                    .counters = options.counters,
                    .histogram = options.histogram,
-                   .shiftBias = options.shiftBias});
+                   .shiftBias = options.shiftBias,
+                   .varyLayout = options.varyLayout});
     });
     if (!lowered)
       return lowered.takeError();
     program.info = std::move(lowered->info);
     program.info.watch = watch;
-    program.info.shiftsBias = options.shiftBias;
+    program.info.variesLayout = options.varyLayout;
+    if (options.varyLayout)
+      program.info.signature.arguments.push_back(
+          {kLayoutArgument.str(), DType::I32, {}, {}});
     // A unit that aligns its terms counts those that it cuts instead.
     for (SiteInfo &site : program.info.sites)
       site.countsAbsorbed =

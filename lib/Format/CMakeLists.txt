@@ -7,6 +7,7 @@ add_fmt_library(FmtFormat
   FormatJSON.cpp
   FormatReader.cpp
   Keywords.cpp
+  Layout.cpp
   Reference.cpp
   Scope.cpp
   TestValues.cpp

@@ -26,14 +26,14 @@ public:
 private:
   /// Formats that run one program, which is compiled for the first that runs.
   struct Family {
-    AnyFormat lowest;
+    AnyFormat first;
     std::optional<Program> program;
   };
 
   Family *findFamily(const AnyFormat &format) const;
   Expected<Model> emulate(const AnyFormat &format) const;
   Expected<Trial> execute(const Program &program, const ProgramInfo &info,
-                          ArrayRef<Tensor> arguments, int biasShift) const;
+                          ArrayRef<Tensor> arguments) const;
   Expected<Trial> runShared(Family &family, const AnyFormat &format) const;
   Expected<std::vector<Tensor>> bindWithScale(Signature signature,
                                               int power) const;
@@ -121,7 +121,7 @@ Expected<Model> ModelWorkload::emulate(const AnyFormat &format) const {
 ModelWorkload::Family *
 ModelWorkload::findFamily(const AnyFormat &format) const {
   auto found = find_if(families, [&](const Family &family) {
-    return getBiasShift(family.lowest, format).has_value();
+    return getLayoutFor(family.first, format).has_value();
   });
   return found == families.end() ? nullptr : &*found;
 }
@@ -151,19 +151,16 @@ Error ModelWorkload::prepare(ArrayRef<AnyFormat> formats) const {
   if (!plan)
     return plan.takeError();
   families.clear();
-  for (auto [index, lowest] : enumerate(*plan))
-    if (lowest == index)
+  for (auto [index, first] : enumerate(*plan))
+    if (first == index)
       families.push_back({formats[index], std::nullopt});
   return Error::success();
 }
 
 Expected<Trial> ModelWorkload::execute(const Program &program,
                                        const ProgramInfo &info,
-                                       ArrayRef<Tensor> arguments,
-                                       int biasShift) const {
-  RunOptions runOptions = options.run;
-  runOptions.biasShift = biasShift;
-  Expected<RunResult> run = program.run(arguments, runOptions);
+                                       ArrayRef<Tensor> arguments) const {
+  Expected<RunResult> run = program.run(arguments, options.run);
   if (!run)
     return run.takeError();
   Expected<Report> report = startReport(info, options.compile.cpu);
@@ -176,23 +173,24 @@ Expected<Trial> ModelWorkload::execute(const Program &program,
 Expected<Trial> ModelWorkload::runShared(Family &family,
                                          const AnyFormat &format) const {
   if (!family.program) {
-    Expected<Model> emulated = emulate(family.lowest);
+    Expected<Model> emulated = emulate(family.first);
     if (!emulated)
       return emulated.takeError();
     CompileOptions compileOptions = options.compile;
     compileOptions.histogram = false;
-    compileOptions.shiftBias = true;
+    compileOptions.varyLayout = true;
     if (Error error = Program::compile(*emulated, compileOptions)
                           .moveInto(family.program))
       return error;
   }
   const Program &program = family.program.value();
-  ProgramInfo info = describeShifted(program.getInfo(), format);
+  ProgramInfo info = describeShared(program.getInfo(), format);
   Expected<std::vector<Tensor>> arguments = setup.bind(info.signature);
   if (!arguments)
     return arguments.takeError();
-  return execute(program, info, *arguments,
-                 getBiasShift(family.lowest, format).value());
+  int32_t layout = getLayoutFor(family.first, format).value();
+  arguments->push_back(Tensor::view<int32_t>(DType::I32, layout).reshape({}));
+  return execute(program, info, *arguments);
 }
 
 Expected<Trial> ModelWorkload::run(const AnyFormat &format,
@@ -220,7 +218,7 @@ Expected<Trial> ModelWorkload::run(const AnyFormat &format,
   Expected<Program> program = Program::compile(*emulated, compileOptions);
   if (!program)
     return program.takeError();
-  Expected<Trial> result = execute(*program, info, *arguments, 0);
+  Expected<Trial> result = execute(*program, info, *arguments);
   if (result && trial.scale)
     if (Error error = unscale(result->results, *trial.scale))
       return error;

@@ -1,8 +1,8 @@
 //===- Sharing.cpp - One compilation for many points of a sweep -----------===//
 
 #include "fmt-mlir/Lab/Sharing.h"
+#include "fmt-mlir/Format/Layout.h"
 #include "fmt-mlir/Policy/PolicyJSON.h"
-#include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -51,24 +51,13 @@ Expected<Policy> lab::substitute(Policy policy, StringRef name,
   return policy;
 }
 
-std::optional<int> lab::getBiasShift(const AnyFormat &base,
-                                     const AnyFormat &format) {
-  constexpr int kMaxExponent = 126;
+std::optional<int32_t> lab::getLayoutFor(const AnyFormat &base,
+                                         const AnyFormat &format) {
   const auto *from = std::get_if<Format>(&base);
   const auto *to = std::get_if<Format>(&format);
-  if (!from || !to)
+  if (!from || !to || !differOnlyInLayout(from->spec, to->spec))
     return std::nullopt;
-  FloatSpec spec = from->spec;
-  // Without an infinity, the maximum itself ends up in the model's constants.
-  if (!spec.hasInfinity() || spec.getMaxExponent() > kMaxExponent ||
-      !spec.fitsIn(APFloat::IEEEsingle()) ||
-      !to->spec.fitsIn(APFloat::IEEEsingle()))
-    return std::nullopt;
-  int shift = to->spec.bias - spec.bias;
-  spec.bias += shift;
-  if (spec != to->spec || shift < 0 || shift > kMaxExponent)
-    return std::nullopt;
-  return shift;
+  return getLayout(to->spec);
 }
 
 static bool onlyStoresIn(const Policy &policy, StringRef name) {
@@ -80,30 +69,24 @@ static bool onlyStoresIn(const Policy &policy, StringRef name) {
          });
 }
 
-/// Whether `variant` is `base` with nothing changed but a bias that is no
-/// lower.
+/// Whether `variant` is `base` with nothing changed but the layout.
 static bool canRunAs(const Variant &base, const Variant &variant) {
-  if (!getBiasShift(base.format, variant.format))
+  if (!getLayoutFor(base.format, variant.format))
     return false;
-  std::optional<Policy> shifted = expectedToOptional(
+  std::optional<Policy> changed = expectedToOptional(
       substitute(base.policy, getName(base.format), variant.format));
-  return shifted && toJSON(*shifted) == toJSON(variant.policy);
+  return changed && toJSON(*changed) == toJSON(variant.policy);
 }
 
 Expected<std::vector<std::optional<size_t>>>
 lab::planSharing(ArrayRef<Variant> variants,
                  function_ref<Expected<Model>(const Policy &)> emulate) {
   auto pending = to_vector(seq(variants.size()));
-  auto getKey = [&](size_t index) {
-    return std::pair(getElement(variants[index].format).spec.bias, index);
-  };
-  llvm::sort(pending,
-             [&](size_t lhs, size_t rhs) { return getKey(lhs) < getKey(rhs); });
   std::vector<std::optional<size_t>> plan(variants.size());
   while (!pending.empty()) {
-    size_t lowest = pending.front();
-    const Variant &base = variants[lowest];
-    SmallVector<size_t> family = {lowest};
+    size_t first = pending.front();
+    const Variant &base = variants[first];
+    SmallVector<size_t> family = {first};
     pending.erase(pending.begin());
     if (!onlyStoresIn(base.policy, getName(base.format)) ||
         !canRunAs(base, base))
@@ -121,12 +104,13 @@ lab::planSharing(ArrayRef<Variant> variants,
       return emulated.takeError();
     if (emulated->getInfo().formats.size() == 1 && emulated->canShiftBias())
       for (size_t index : family)
-        plan[index] = lowest;
+        plan[index] = first;
   }
   return plan;
 }
 
-ProgramInfo lab::describeShifted(ProgramInfo shared, const AnyFormat &format) {
+ProgramInfo lab::describeShared(ProgramInfo shared, const AnyFormat &format) {
+  shared.signature.arguments.pop_back();
   shared.formats = {format};
   shared.warnings.clear();
   shared.diagnostics.clear();

@@ -26,9 +26,11 @@ add_fmt_library(FmtNumerics
   ResolveSizes.cpp
   Rounding/CodeEmitter.cpp
   Rounding/ExactArithmetic.cpp
+  Rounding/Limits.cpp
   Rounding/RandomBits.cpp
   Rounding/RoundingEmitter.cpp
   ShiftBias.cpp
+  VaryLayout.cpp
   VerifyBiasShift.cpp
   WidenNarrowFloats.cpp
   WidenSums.cpp

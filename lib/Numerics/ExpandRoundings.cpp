@@ -212,6 +212,17 @@ LogicalResult fmt::expandToCarriers(ModuleOp module) {
   return success();
 }
 
+LogicalResult fmt::verifyRoundsScalars(Operation *root) {
+  auto visit = [](RoundingOpInterface op) -> WalkResult {
+    if (isa<RoundOp>(op) && !isa<ShapedType>(op->getResult(0).getType()))
+      return success();
+    return emitError(op.getLoc())
+           << "this pass takes only 'fmt.round' on "
+              "scalars; run --fmt-expand-roundings first";
+  };
+  return failure(root->walk(visit).wasInterrupted());
+}
+
 namespace {
 struct ExpandRoundingsPass
     : fmt::impl::ExpandRoundingsPassBase<ExpandRoundingsPass> {

@@ -11,7 +11,7 @@ using namespace mlir;
 
 void fmt::buildNumericsPipeline(OpPassManager &passes,
                                 const NumericsOptions &options) {
-  if (options.shiftBias)
+  if (options.shiftBias || options.varyLayout)
     passes.addPass(createVerifyBiasShiftPass());
   passes.addPass(createLowerAffinePass());
   passes.addPass(createRemoveEdgesPass());
@@ -26,6 +26,8 @@ void fmt::buildNumericsPipeline(OpPassManager &passes,
   passes.addPass(createExpandRoundingsPass());
   if (options.shiftBias)
     passes.addPass(createShiftBiasPass());
+  if (options.varyLayout)
+    passes.addPass(createVaryLayoutPass());
   if (!options.counters)
     passes.addPass(createDropCountsPass());
   passes.addPass(createExpandFunctionsPass());

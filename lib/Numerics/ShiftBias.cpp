@@ -10,6 +10,7 @@
 #include "fmt-mlir/Dialect/Expr.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
+#include "fmt-mlir/Numerics/Expand.h"
 #include "fmt-mlir/Numerics/Passes.h"
 #include "fmt-mlir/Runtime/FloatEnvironment.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -23,17 +24,6 @@ namespace mlir::fmt {
 
 using namespace mlir;
 using namespace mlir::fmt;
-
-static LogicalResult verifyRoundsScalars(func::FuncOp entry) {
-  auto visit = [](RoundingOpInterface op) -> WalkResult {
-    if (isa<RoundOp>(op) && !isa<ShapedType>(op->getResult(0).getType()))
-      return success();
-    return emitError(op.getLoc())
-           << "this pass takes only 'fmt.round' on "
-              "scalars; run --fmt-expand-roundings first";
-  };
-  return failure(entry.walk(visit).wasInterrupted());
-}
 
 static void addBiasShift(func::FuncOp entry) {
   auto builder =

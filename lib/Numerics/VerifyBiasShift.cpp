@@ -40,7 +40,7 @@ struct VerifyBiasShiftPass
       return markAllAnalysesPreserved();
     emitError(getOperation().getLoc())
         << "shift-bias needs a model in f32 or f64 that is emulated at storage "
-           "level, in formats that fit f32";
+           "level, in formats that fit f32, and so does vary-layout";
     signalPassFailure();
   }
 };

@@ -68,10 +68,10 @@ class Target:
     histogram: bool = False
     watch: str = "none"
     """`alarm` or `origins`, as fmtCompile takes it."""
-    shift_bias: bool = False
+    vary_layout: bool = False
     """Whether other programs may share the code."""
     shares: str | None = None
-    """The resolved policy of the program whose code this one runs, at a bias of its own."""
+    """The resolved policy of the program whose code this one runs, with a layout of its own."""
     direction: str | None = None
     """`forward` or `backward`, for only that pass of a module that has both."""
     device: str = "cpu"
@@ -223,8 +223,8 @@ def compile(source: Source, policy: str, target: Target) -> Program:
         return Program(call, source, policy, target, started)
 
     if target.shares:
-        shared = compile(source, target.shares, replace(target, shift_bias=True, shares=None))
-        return load("fmtProgramShiftBias", shared._handle, *source.to_arguments(), policy)
+        shared = compile(source, target.shares, replace(target, vary_layout=True, shares=None))
+        return load("fmtProgramShare", shared._handle, *source.to_arguments(), policy)
 
     find_gpu(target.device)
     path = _cache.get_path(source, policy, target, _capi.call("fmtCpuDescribe", target.cpu))
@@ -235,7 +235,7 @@ def compile(source: Source, policy: str, target: Target) -> Program:
             return load("fmtProgramLoad", code, len(code))
 
     options = _capi.CompileOptions(target.cpu.encode(), target.counters, target.histogram)
-    keys = {"watch": target.watch, "shift_bias": target.shift_bias, "pass": target.direction}
+    keys = {"watch": target.watch, "vary_layout": target.vary_layout, "pass": target.direction}
     keys |= {"absorption": target.absorption, "offer": json.loads(target.offer or "null")}
     request = to_json(json.loads(policy) | keys | {"device": target.device})
     part = f"the {target.direction} pass of " if target.direction else ""

@@ -292,7 +292,7 @@ def test_a_sweep_takes_a_policy():
         (lambda format: keep_in(format if format.parameters["bias"].value < 45 else "f16"), 3),
     ],
 )
-def test_biases_share_a_compilation(monkeypatch, policy, compilations):
+def test_layouts_share_a_compilation(monkeypatch, policy, compilations):
     calls, call = [], _capi.call
     monkeypatch.setattr(_capi, "call", lambda *args: calls.append(args[0]) or call(*args))
     _program.compile.cache_clear()

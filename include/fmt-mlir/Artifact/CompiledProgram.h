@@ -28,8 +28,8 @@ struct ProgramInfo {
   std::vector<WatchInfo> watches = {};
   /// The `warnings` as data.
   std::vector<DiagnosticRecord> diagnostics = {};
-  /// Whether a run may raise the bias.
-  bool shiftsBias = false;
+  /// Whether the last argument is the layout of every format.
+  bool variesLayout = false;
   /// What each element of the last argument decides, if that makes choices.
   std::optional<std::vector<ChoicePoint>> choices = {};
 };

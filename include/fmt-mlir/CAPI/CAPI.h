@@ -137,8 +137,8 @@ bool fmtImport(const char *text, size_t size, const char *name,
 /// An empty `entry` means `main`, or else the only public function. Answers
 /// with machine code that can be stored. If the resolved policy also has the
 /// key `watch`, the code looks for infinities and NaNs: `alarm` costs little,
-/// and `origins` finds each place. If its key `shift_bias` is true, the code is
-/// for fmtProgramShiftBias. If its key `pass` is `forward` or `backward`, the
+/// and `origins` finds each place. If its key `vary_layout` is true, the code
+/// is for fmtProgramShare. If its key `pass` is `forward` or `backward`, the
 /// code is that pass alone, as `fmt-split-gradient` gives it. If its key
 /// `device` is `cuda` or `cuda:N`, the code is for a GPU: fmtProgramRun copies
 /// its tensors to that one, and fmtProgramStart takes those that are on any.
@@ -163,12 +163,13 @@ bool fmtProgramLoad(const char *code, size_t size, FmtProgram **program,
                     FmtBytes *answer);
 
 /// Gives what compiling and loading a module's text would, and answers as
-/// fmtProgramLoad does, but runs the code of `shared` at a higher bias.
+/// fmtProgramLoad does, but runs the code of `shared` with another layout.
+/// It takes only tensors on the host.
 /// fmtSweepPlanSharing tells for which policies that is exact.
-bool fmtProgramShiftBias(const FmtProgram *shared, const char *text,
-                         size_t size, const char *name, const char *entry,
-                         const char *resolvedPolicy, FmtProgram **program,
-                         FmtBytes *answer);
+bool fmtProgramShare(const FmtProgram *shared, const char *text, size_t size,
+                     const char *name, const char *entry,
+                     const char *resolvedPolicy, FmtProgram **program,
+                     FmtBytes *answer);
 
 void fmtProgramDestroy(FmtProgram *program);
 
@@ -305,7 +306,7 @@ bool fmtSweepListPoints(const char *format, const char *axes, FmtBytes *answer);
 
 /// Each of `points` has a `format` and a resolved `policy` for a module's text.
 /// Answers for each with the index of the point whose program it can run, by
-/// fmtProgramShiftBias, or with null if it needs its own.
+/// fmtProgramShare, or with null if it needs its own.
 bool fmtSweepPlanSharing(const char *text, size_t size, const char *name,
                          const char *entry, const char *points,
                          FmtBytes *answer);

@@ -169,26 +169,44 @@ def Fmt_FmaOp : Fmt_ArithmeticOp<"fma", "lhs * rhs + addend",
 
 def Fmt_RoundOp : Fmt_RoundingOp<"round",
     (ins Fmt_Like<[F32, F64], "f32 or f64 values">:$input,
-         Optional<Fmt_Like<[I32], "i32 values">>:$random,
-         Fmt_FormatAttr:$format),
+         Variadic<Fmt_Like<[I32], "i32 values">>:$words,
+         Fmt_FormatAttr:$format, UnitAttr:$varies),
     ""> {
   let summary = "Rounds a float, giving the format's carrier type";
   let description = [{
     Both back ends first rewrite every other op of the dialect to `arith` and
     this op, and `!fmt.float` to f32, or to f64 where its values do not fit.
-    A stochastic format takes R from the top bits of `random`.
+    A stochastic format takes R from the top bits of the first word. With
+    `varies`, the last word is a layout, which replaces the format's exponent
+    bits, mantissa bits and bias.
 
     ```mlir
     %y = fmt.round #f16 (%x) site 0 : f64 to f32
+    %z = fmt.round #f16 (%x, %layout : i32) varies : f64 to f32
     ```
   }];
   let results = (outs Fmt_Like<[F32, F64], "f32 or f64 values">:$result);
   let assemblyFormat = [{
-    qualified($format) `(` $input (`,` $random^ `:` type($random))? `)`
-    (`site` $site^)? (`for` $purpose^)? attr-dict
+    qualified($format) `(` $input (`,` $words^ `:` type($words))? `)`
+    (`varies` $varies^)? (`site` $site^)? (`for` $purpose^)? attr-dict
     `:` type($input) `to` type($result)
   }];
-  let extraClassDeclaration = "";
+  let builders = [
+    OpBuilder<(ins "Type":$result, "Value":$input, "Value":$random,
+                   "FormatAttr":$format, "PurposeAttr":$purpose,
+                   "IntegerAttr":$site), [{
+      build($_builder, $_state, result, input,
+            random ? ValueRange(random) : ValueRange(), format,
+            /*varies=*/false, purpose, site);
+    }]>
+  ];
+  let extraClassDeclaration = [{
+    /// Each is null if the op has none.
+    Value getRandom() {
+      return getWords().size() > getVaries() ? getWords().front() : Value();
+    }
+    Value getLayout() { return getVaries() ? getWords().back() : Value(); }
+  }];
   let hasVerifier = 1;
 }
 

@@ -31,6 +31,9 @@ struct CompileOptions {
   std::optional<unsigned> gpu = {};
   /// Also counts the terms that sums absorb. It needs counters too.
   bool absorption = false;
+  /// Adds a last argument, the layout of every format, as getLayout gives it.
+  /// It needs Model::canShiftBias.
+  bool varyLayout = false;
 };
 
 /// An imported model. It never changes, so one can be emulated in many ways.

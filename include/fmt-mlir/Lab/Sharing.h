@@ -1,7 +1,7 @@
 //===- Sharing.h - One compilation for many points of a sweep ---*- C++ -*-===//
 //
-// A program that only stores values in one format can run at any higher bias,
-// with the results and counts that its own compilation would give there.
+// A program that only stores values in one format can take that format's layout
+// at run time, and gives the results and counts of a compilation for it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,18 +23,19 @@ struct Variant {
 };
 
 /// For each variant that can share a program, the index of the one to compile,
-/// with CompileOptions::shiftBias. That is the lowest of those that differ only
-/// in their bias. `emulate` gives the model under a policy.
+/// with CompileOptions::varyLayout. That is the first of those that differ only
+/// in their layout. `emulate` gives the model under a policy.
 llvm::Expected<std::vector<std::optional<size_t>>>
 planSharing(llvm::ArrayRef<Variant> variants,
             llvm::function_ref<llvm::Expected<Model>(const Policy &)> emulate);
 
-/// How far `base`'s bias must rise to give `format`, if scaling is exact there.
-std::optional<int> getBiasShift(const AnyFormat &base, const AnyFormat &format);
+/// The last argument with which a program for `base` runs as `format`, if any.
+std::optional<int32_t> getLayoutFor(const AnyFormat &base,
+                                    const AnyFormat &format);
 
-/// What a shared program says about itself when it runs as `format`. Its
-/// warnings are dropped, as they depend on the bias.
-ProgramInfo describeShifted(ProgramInfo shared, const AnyFormat &format);
+/// What a shared program says about itself when it runs as `format`, without
+/// that argument. Its warnings are dropped, as they depend on the layout.
+ProgramInfo describeShared(ProgramInfo shared, const AnyFormat &format);
 
 } // namespace mlir::fmt::lab
 

@@ -21,16 +21,19 @@ struct EmittedRounding {
   PerCount<Expr> events;
 };
 
-/// Rounds any `x`. A stochastic format needs `random`, an i32.
-EmittedRounding emitRounding(FormatAttr format, Expr x, Expr random);
+/// Rounds any `x`. A stochastic format needs `random`, an i32. A `layout`
+/// replaces the format's own.
+EmittedRounding emitRounding(FormatAttr format, Expr x, Expr random,
+                             Expr layout = {});
 
 /// Whether emitOrdinaryRounding would be wrong for `x`. Null if it is of no use
 /// for this format.
-Expr emitIsRare(FormatAttr format, Expr x);
+Expr emitIsRare(FormatAttr format, Expr x, Expr layout = {});
 
 /// Rounds zero or a value of the normal range, which takes far fewer ops and
 /// can only count as inexact.
-EmittedRounding emitOrdinaryRounding(FormatAttr format, Expr x, Expr random);
+EmittedRounding emitOrdinaryRounding(FormatAttr format, Expr x, Expr random,
+                                     Expr layout = {});
 
 /// The bin of a HistogramLayout that `x` falls in, as an i32.
 Expr emitHistogramBin(Expr x);

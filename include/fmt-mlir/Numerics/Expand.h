@@ -41,6 +41,9 @@ LogicalResult lowerAffineOps(Operation *root);
 /// `arith`, fmt.round and fmt.tally. Needs moveArithmeticIntoBodies first.
 LogicalResult expandToCarriers(ModuleOp module);
 
+/// Emits an error at the first rounding that is no fmt.round on a scalar.
+LogicalResult verifyRoundsScalars(Operation *root);
+
 } // namespace mlir::fmt
 
 #endif // FMT_MLIR_NUMERICS_EXPAND_H

@@ -19,6 +19,8 @@ struct NumericsOptions {
   bool shiftBias = false;
   /// Whether it takes and gives the codes of narrow builtin floats.
   bool passCodes = false;
+  /// Whether it takes the layout of every format.
+  bool varyLayout = false;
 };
 
 /// Adds the passes of `fmt-numerics`, with which every back end starts. They
@@ -29,7 +31,10 @@ void buildNumericsPipeline(OpPassManager &passes,
 /// Registers the pipeline and each of its passes.
 void registerNumericsPasses();
 
-/// Whether `shift-bias` is possible for this module.
+/// The name of the argument that `fmt-vary-layout` adds.
+inline constexpr StringLiteral kLayoutArgument = "layout";
+
+/// Whether `shift-bias` and `vary-layout` are possible for this module.
 bool canShiftBias(ModuleOp module);
 
 } // namespace mlir::fmt

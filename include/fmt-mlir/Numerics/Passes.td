@@ -7,10 +7,11 @@ include "fmt-mlir/Dialect/Dialects.td"
 include "mlir/Pass/PassBase.td"
 
 def VerifyBiasShiftPass : Pass<"fmt-verify-bias-shift", "::mlir::ModuleOp"> {
-  let summary = "Refuse a model whose bias cannot be shifted";
+  let summary = "Refuse a model whose format cannot change at run time";
   let description = [{
-    `fmt-shift-bias` is right only for storage-level emulation of a model in f32
-    or f64. That can no longer be told where it runs.
+    `fmt-shift-bias` and `fmt-vary-layout` are right only for storage-level
+    emulation of a model in f32 or f64. That can no longer be told where they
+    run.
   }];
 }
 
@@ -106,6 +107,20 @@ def ShiftBiasPass : Pass<"fmt-shift-bias", "::mlir::ModuleOp"> {
   let description = [{
     Adds an `i32` argument k. Each `fmt.round` then rounds its input times 2^k,
     and the result is divided again.
+  }];
+  let dependentDialects = Fmt_StructuredDialects;
+}
+
+def VaryLayoutPass : Pass<"fmt-vary-layout", "::mlir::ModuleOp"> {
+  let summary = "Let each call choose the format's exponent, mantissa and bias";
+  let description = [{
+    Adds an `i32` argument `layout`, before those of `fmt.added_arguments`, and
+    gives it to each `fmt.round`. Its low three bytes are the mantissa bits, and
+    the exponents of the first and the last normal binade, each plus 127.
+
+    ```mlir
+    %y = fmt.round #f16 (%x, %layout : i32) varies site 0 : f32 to f32
+    ```
   }];
   let dependentDialects = Fmt_StructuredDialects;
 }

@@ -137,9 +137,9 @@ bool Counters::isCrowded(Block *block) {
 }
 
 Value Counters::roundInHelper(FormatAttr format, Value site, Value input,
-                              Value random, Value active) {
+                              Value random, Value layout, Value active) {
   Value row = site ? getCounter(site, 0) : nullptr;
-  SmallVector<Value> arguments{input, random, row, active};
+  SmallVector<Value> arguments{input, random, layout, row, active};
   std::string name;
   llvm::raw_string_ostream os(name);
   os << "round " << format;
@@ -150,12 +150,12 @@ Value Counters::roundInHelper(FormatAttr format, Value site, Value input,
   auto emitBody = [&](ImplicitLocOpBuilder &body, ValueRange values) -> Value {
     auto next = values.begin();
     auto take = [&](Value argument) { return argument ? *next++ : Value(); };
-    Value x = take(input), bits = take(random), counters = take(row),
-          mask = take(active);
+    Value x = take(input), bits = take(random), chosen = take(layout),
+          counters = take(row), mask = take(active);
     OpBuilder::InsertionGuard guard(builder);
     builder.setInsertionPointToEnd(body.getInsertionBlock());
-    EmittedRounding rounding =
-        emitRounding(format, Expr(builder, x), Expr(builder, bits));
+    EmittedRounding rounding = emitRounding(
+        format, Expr(builder, x), Expr(builder, bits), Expr(builder, chosen));
     rounding.events[Count::Total] =
         Expr(builder, x).constant(builder.getI1Type(), 1);
     for (unsigned column = 0; counters && column < kNumCounts; ++column)
@@ -171,12 +171,12 @@ Value Counters::roundInHelper(FormatAttr format, Value site, Value input,
 }
 
 Value Counters::round(RoundOp op, Value site, Value input, Value random,
-                      Value active) {
-  Expr x(builder, input), bits(builder, random);
+                      Value layout, Value active) {
+  Expr x(builder, input), bits(builder, random), chosen(builder, layout);
   if (site && histograms)
     sample(site, x, active);
   if (isCrowded(op->getBlock()))
-    return roundInHelper(op.getFormat(), site, input, random, active);
+    return roundInHelper(op.getFormat(), site, input, random, layout, active);
 
   // A model has thousands of roundings that run once, such as its constants'.
   // A branch and local sums for each would only cost time to compile.
@@ -197,9 +197,9 @@ Value Counters::round(RoundOp op, Value site, Value input, Value random,
     return rounding.value;
   };
   FormatAttr format = op.getFormat();
-  Expr isRare = runsOnce ? Expr() : emitIsRare(format, x);
+  Expr isRare = runsOnce ? Expr() : emitIsRare(format, x, chosen);
   if (!isRare)
-    return count(emitRounding(format, x, bits));
+    return count(emitRounding(format, x, bits, chosen));
 
   Expr anyRare = emitAny(active ? isRare & Expr(builder, active) : isRare);
   auto branch = scf::IfOp::create(
@@ -208,9 +208,10 @@ Value Counters::round(RoundOp op, Value site, Value input, Value random,
       /*withElseRegion=*/true);
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToStart(branch.thenBlock());
-  scf::YieldOp::create(builder, count(emitRounding(format, x, bits)));
+  scf::YieldOp::create(builder, count(emitRounding(format, x, bits, chosen)));
   builder.setInsertionPointToStart(branch.elseBlock());
-  scf::YieldOp::create(builder, count(emitOrdinaryRounding(format, x, bits)));
+  scf::YieldOp::create(builder,
+                       count(emitOrdinaryRounding(format, x, bits, chosen)));
   return branch.getResult(0);
 }
 

@@ -22,7 +22,8 @@ public:
            Externals &externals);
 
   /// Rounds as `op` does, with other operands.
-  Value round(RoundOp op, Value site, Value input, Value random, Value active);
+  Value round(RoundOp op, Value site, Value input, Value random, Value layout,
+              Value active);
 
   void tally(Value site, unsigned column, Value amount, Value active);
 
@@ -42,7 +43,7 @@ private:
   void emptyBins(Value site);
   bool isCrowded(Block *block);
   Value roundInHelper(FormatAttr format, Value site, Value input, Value random,
-                      Value active);
+                      Value layout, Value active);
 
   ImplicitLocOpBuilder &builder;
   Block &entry;

@@ -48,9 +48,9 @@ static void lowerRoundings(func::FuncOp entry, Value state, bool histogram,
       continue;
     }
     auto round = cast<RoundOp>(op);
-    Value result = counters.round(round, getSite(round.getSite()),
-                                  flatten(round.getInput()),
-                                  flatten(round.getRandom()), nullptr);
+    Value result = counters.round(
+        round, getSite(round.getSite()), flatten(round.getInput()),
+        flatten(round.getRandom()), flatten(round.getLayout()), nullptr);
     if (result.getType() != round.getType())
       result = vector::ShapeCastOp::create(builder, round.getType(), result);
     round.replaceAllUsesWith(result);

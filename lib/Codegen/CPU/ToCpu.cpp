@@ -21,7 +21,8 @@ void fmt::buildKernelsPipeline(OpPassManager &passes,
   passes.addPass(createIsolateEntryPass());
   buildNumericsPipeline(passes, {.counters = options.counters,
                                  .shiftBias = options.shiftBias,
-                                 .passCodes = true});
+                                 .passCodes = true,
+                                 .varyLayout = options.varyLayout});
 
   passes.addPass(createFormKernelsPass());
   passes.addPass(createResolveSizesPass());

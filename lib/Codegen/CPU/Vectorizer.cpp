@@ -185,6 +185,7 @@ void Vectorizer::emitAt(Operation *op, Place place) {
   bind(result, place,
        context.counters.round(round, site ? context.sites[*site] : nullptr,
                               get(round.getInput()), get(round.getRandom()),
+                              get(round.getLayout()),
                               site ? getCountedLanes(place) : nullptr));
 }
 

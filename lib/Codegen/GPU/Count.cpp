@@ -51,7 +51,9 @@ private:
 /// A function that rounds any values. It also gives their rare events, as
 /// ThreadCounts::addRare takes them, and how many are inexact.
 func::FuncOp Lowerer::getGeneralRounding(RoundOp op) {
-  func::FuncOp &function = roundings[{op.getFormat(), op.getInput().getType()}];
+  func::FuncOp &function =
+      roundings[{op.getFormat(),
+                 FunctionType::get(op.getContext(), op.getOperandTypes(), {})}];
   if (function)
     return function;
   ImplicitLocOpBuilder body(op.getLoc(), op.getContext());
@@ -63,9 +65,10 @@ func::FuncOp Lowerer::getGeneralRounding(RoundOp op) {
   symbols.insert(function);
   body.setInsertionPointToStart(function.addEntryBlock());
   Expr x(body, function.getArgument(0));
-  auto [value, events] =
-      emitRounding(op.getFormat(), x,
-                   {body, op.getRandom() ? function.getArgument(1) : nullptr});
+  auto [value, events] = emitRounding(
+      op.getFormat(), x,
+      {body, op.getRandom() ? function.getArgument(1) : nullptr},
+      {body, op.getVaries() ? function.getArguments().back() : nullptr});
   // A GPU's conversion need not keep the bits of the NaN.
   if (value.getWidth() != x.getWidth())
     value = value.like(double{NAN}).unless(value.eq(value), value);
@@ -90,9 +93,9 @@ Value Lowerer::round(RoundOp op, ThreadCounts &counters) {
       counters.addRare(*site, {builder, call.getResult(1)});
     return {call.getResult(0), call.getResult(2)};
   };
-  Expr x(builder, op.getInput());
+  Expr x(builder, op.getInput()), layout(builder, op.getLayout());
   SmallVector<Value> results;
-  if (Expr isRare = emitIsRare(op.getFormat(), x)) {
+  if (Expr isRare = emitIsRare(op.getFormat(), x, layout)) {
     Expr anyRare;
     for (Value lane : unpackLanes(builder, isRare))
       anyRare = anyRare ? anyRare | Expr(builder, lane) : Expr(builder, lane);
@@ -104,7 +107,7 @@ Value Lowerer::round(RoundOp op, ThreadCounts &counters) {
                   },
                   [&](OpBuilder &, Location) {
                     auto [value, events] = emitOrdinaryRounding(
-                        op.getFormat(), x, {builder, op.getRandom()});
+                        op.getFormat(), x, {builder, op.getRandom()}, layout);
                     scf::YieldOp::create(
                         builder,
                         ValueRange{value, countLanes(events[Count::Inexact])});

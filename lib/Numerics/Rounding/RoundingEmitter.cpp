@@ -7,6 +7,7 @@
 
 #include "fmt-mlir/Numerics/Emitters.h"
 
+#include "Limits.h"
 #include <cmath>
 
 using namespace mlir;
@@ -16,12 +17,12 @@ namespace {
 /// The rounding of one value.
 class RoundingEmitter {
 public:
-  RoundingEmitter(FormatAttr format, Expr input, Expr random)
+  RoundingEmitter(FormatAttr format, Expr input, Expr random, Expr chosen)
       : spec(format.getSpec()), carrier(format.getCarrierType()),
         x(carrier.isF64() ? input.resize(carrier) : input), random(random),
         layout(x.getElementType()), bits(x.toBits()),
         magnitude(bits & (layout.getSignBit() - 1)),
-        normalShift(layout.mantissa - static_cast<int>(spec.mantissa)) {}
+        limits(spec, layout, bits, chosen) {}
 
   Expr emitIsRare() const;
   EmittedRounding emitOrdinary() const;
@@ -34,8 +35,11 @@ private:
   Expr roundByAddition() const;
   Expr roundToGrid() const;
   Expr getOverflowMagnitude() const;
-  uint64_t getSpecial() const;
-  uint64_t getMax() const { return layout.getBits(spec.getMax()); }
+  Expr::Operand getSpecial() const;
+  /// Whether the format has more mantissa bits than the working type.
+  bool isWider() const {
+    return std::cmp_greater(spec.mantissa, layout.mantissa);
+  }
   bool saturates() const {
     return spec.overflow == Overflow::Saturate ||
            spec.overflow == Overflow::SaturateOverflow;
@@ -50,8 +54,7 @@ private:
   Expr x, random;
   FloatLayout layout;
   Expr bits, magnitude;
-  /// How many bits a value of the normal range loses.
-  int normalShift;
+  Limits limits;
 };
 } // namespace
 
@@ -110,9 +113,11 @@ Expr RoundingEmitter::getIncrement(Expr significand, Expr exponent, Expr shift,
 Expr RoundingEmitter::roundByAddition() const {
   int lowest = spec.getMinExponent();
   int highest = std::max(std::ilogb(spec.getMax()) + 1, lowest);
-  if (spec.rounding != Rounding::NearestEven || spec.mantissa == 0 ||
-      spec.subnormals != Subnormals::Gradual || normalShift < 2 ||
-      lowest + layout.bias < 1 || highest + normalShift >= layout.bias)
+  int normalShift = layout.mantissa - static_cast<int>(spec.mantissa);
+  if (limits.vary() || spec.rounding != Rounding::NearestEven ||
+      spec.mantissa == 0 || spec.subnormals != Subnormals::Gradual ||
+      normalShift < 2 || lowest + layout.bias < 1 ||
+      highest + normalShift >= layout.bias)
     return {};
   Expr binade = (magnitude & layout.getInfinity())
                     .max(layout.getBits(std::ldexp(1, lowest)))
@@ -133,11 +138,12 @@ Expr RoundingEmitter::roundToGrid() const {
   bool needsTrueExponent = lowest - !isGradual < 1;
   Expr field = (magnitude >> layout.mantissa).max(1);
   Expr exponent = needsTrueExponent ? layout.getTrueExponent(magnitude) : field;
-  Expr shift = field.like(normalShift);
-  bool mayVanish = isGradual && lowest > 1;
+  Expr shift = field.like(limits.getShift());
+  bool mayVanish = isGradual && (lowest > 1 || limits.vary());
   if (mayVanish || needsTrueExponent)
-    shift = (isGradual ? exponent.max(lowest) : exponent) - field + shift;
-  if (needsTrueExponent || normalShift < 0)
+    shift = (isGradual ? exponent.max(limits.getLowestField()) : exponent) -
+            field + shift;
+  if (needsTrueExponent || isWider())
     shift = shift.max(0);
 
   Expr significand = layout.getSignificand(magnitude);
@@ -148,20 +154,20 @@ Expr RoundingEmitter::roundToGrid() const {
     return rounded;
   // Below the smallest subnormal the mask would reach into the exponent.
   Expr tiny = rounded.like(0).unless(significand + increment > mask,
-                                     layout.getBits(spec.getMinPositive()));
+                                     limits.getMinPositive());
   return rounded.unless(shift > layout.mantissa, tiny);
 }
 
 /// Infinity, else NaN unless that is avoided, else the maximum.
-uint64_t RoundingEmitter::getSpecial() const {
+Expr::Operand RoundingEmitter::getSpecial() const {
   if (spec.hasInfinity())
     return layout.getInfinity();
-  return spec.hasNaN() && !avoidsNaN() ? layout.getQuietNaN() : getMax();
+  return spec.hasNaN() && !avoidsNaN() ? layout.getQuietNaN() : limits.getMax();
 }
 
 /// What a finite value beyond the maximum becomes.
 Expr RoundingEmitter::getOverflowMagnitude() const {
-  Expr special = bits.like(getSpecial()), max = bits.like(getMax());
+  Expr special = bits.like(getSpecial()), max = bits.like(limits.getMax());
   if (saturates())
     return max;
   if (spec.overflow == Overflow::Special)
@@ -183,16 +189,16 @@ Expr RoundingEmitter::getOverflowMagnitude() const {
 EmittedRounding RoundingEmitter::emitGeneral() const {
   PerCount<Expr> events;
   uint64_t infinity = layout.getInfinity();
-  uint64_t minPositive = layout.getBits(spec.getMinPositive());
-  uint64_t smallest = spec.hasZero() ? 0 : minPositive;
+  uint64_t smallest =
+      spec.hasZero() ? 0 : layout.getBits(spec.getMinPositive());
   Expr rounded = roundToGrid();
 
   // The bottom of the range.
   Expr isNonZero = magnitude.ne(0);
   bool testsInput =
       spec.subnormals == Subnormals::FlushBefore || !spec.hasZero();
-  Expr isLost =
-      ~(testsInput ? magnitude : rounded).isAboveUnsigned(minPositive - 1);
+  Expr isLost = ~(testsInput ? magnitude : rounded)
+                     .isAboveUnsigned(limits.getMinPositive(1));
   if (spec.subnormals != Subnormals::Gradual)
     rounded = rounded.unless(isLost, smallest);
   events[Count::Underflow] = isLost & isNonZero;
@@ -200,10 +206,11 @@ EmittedRounding RoundingEmitter::emitGeneral() const {
   // The top of the range.
   Expr isFinite = magnitude < infinity;
   Expr isNaN = magnitude > infinity;
-  Expr overflows = rounded.isAboveUnsigned(getMax());
+  Expr overflows = rounded.isAboveUnsigned(limits.getMax());
   Expr result = rounded.unless(overflows, getOverflowMagnitude());
-  result = result.unless(
-      ~isFinite, spec.overflow == Overflow::Saturate ? getMax() : getSpecial());
+  result = result.unless(~isFinite, spec.overflow == Overflow::Saturate
+                                        ? limits.getMax()
+                                        : getSpecial());
 
   if (!spec.isSigned) {
     Expr isBelow = (bits < 0) & (spec.hasZero() ? ~isLost : isNonZero);
@@ -214,13 +221,12 @@ EmittedRounding RoundingEmitter::emitGeneral() const {
     events[Count::Underflow] = events[Count::Underflow] & ~isBelow;
   }
   events[Count::Overflow] = overflows & isFinite;
-  result =
-      result.unless(isNaN, spec.hasNaN() ? layout.getQuietNaN() : getMax());
+  result = result.unless(isNaN, spec.hasNaN() ? layout.getQuietNaN()
+                                              : limits.getMax());
   events[Count::NaN] = spec.hasNaN() ? result > infinity : isNaN;
   if (spec.subnormals == Subnormals::Gradual && spec.mantissa > 0)
     events[Count::Subnormal] =
-        result.like(layout.getBits(spec.getMinNormal()) - 1)
-            .isAboveUnsigned(result - 1);
+        result.like(limits.getMinNormal(1)).isAboveUnsigned(result - 1);
 
   if (spec.isSigned) {
     Expr dropsSign = events[Count::NaN];
@@ -236,38 +242,45 @@ EmittedRounding RoundingEmitter::emitGeneral() const {
 Expr RoundingEmitter::emitIsRare() const {
   uint64_t low =
       std::max(layout.getBits(spec.getMinNormal()), layout.getHiddenBit());
-  if (normalShift < 0 || low > getMax())
+  uint64_t high = layout.getBits(spec.getMax());
+  if (isWider() || low > high)
     return {};
+  Expr::Operand first = low, span = high - low;
+  if (limits.vary()) {
+    first = limits.getMinNormal();
+    span = bits.like(limits.getMax()) - first;
+  }
   // To an unsigned format, a negative value looks like a huge one.
-  Expr outside = ((spec.isSigned ? magnitude : bits) - low)
-                     .isAboveUnsigned(getMax() - low);
+  Expr outside =
+      ((spec.isSigned ? magnitude : bits) - first).isAboveUnsigned(span);
   if (!spec.hasZero())
     return outside;
   return outside & (spec.hasNegativeZero() ? magnitude : bits).ne(0);
 }
 
 EmittedRounding RoundingEmitter::emitOrdinary() const {
-  Expr mask = bits.like((uint64_t{1} << normalShift) - 1);
+  Expr mask = bits.like(limits.getMask());
   // Zero needs no care: it has no remainder, so no increment carries.
   Expr increment =
       getIncrement(bits | layout.getHiddenBit(), magnitude >> layout.mantissa,
-                   bits.like(normalShift), mask);
+                   bits.like(limits.getShift()), mask);
   PerCount<Expr> events;
   events[Count::Inexact] = (bits & mask).ne(0);
   return {((bits + increment) & ~mask).toFloat().resize(carrier), events};
 }
 
-EmittedRounding fmt::emitRounding(FormatAttr format, Expr x, Expr random) {
-  return RoundingEmitter(format, x, random).emitGeneral();
+EmittedRounding fmt::emitRounding(FormatAttr format, Expr x, Expr random,
+                                  Expr layout) {
+  return RoundingEmitter(format, x, random, layout).emitGeneral();
 }
 
-Expr fmt::emitIsRare(FormatAttr format, Expr x) {
-  return RoundingEmitter(format, x, {}).emitIsRare();
+Expr fmt::emitIsRare(FormatAttr format, Expr x, Expr layout) {
+  return RoundingEmitter(format, x, {}, layout).emitIsRare();
 }
 
 EmittedRounding fmt::emitOrdinaryRounding(FormatAttr format, Expr x,
-                                          Expr random) {
-  return RoundingEmitter(format, x, random).emitOrdinary();
+                                          Expr random, Expr layout) {
+  return RoundingEmitter(format, x, random, layout).emitOrdinary();
 }
 
 Expr fmt::emitHistogramBin(Expr x) {

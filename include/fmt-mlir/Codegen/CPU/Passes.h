@@ -22,6 +22,8 @@ struct ToCpuPassOptions {
   bool histogram = false;
   /// Whether each call can raise the bias of every format.
   bool shiftBias = false;
+  /// Whether each call gives the layout of every format.
+  bool varyLayout = false;
 };
 
 /// Those options as the pipelines of both back ends take them.
@@ -37,8 +39,13 @@ struct BackEndFlags : PassPipelineOptions<BackEndFlags> {
       Desc("Also count the exponents that arrive at each site")};
   Option<bool> shiftBias{*this, "shift-bias",
                          Desc("Let each call raise the bias of every format")};
+  Option<bool> varyLayout{
+      *this, "vary-layout",
+      Desc("Let each call choose the exponent, mantissa and bias")};
 
-  ToCpuPassOptions get() const { return {cpu, counters, histogram, shiftBias}; }
+  ToCpuPassOptions get() const {
+    return {cpu, counters, histogram, shiftBias, varyLayout};
+  }
 };
 
 /// Adds the passes with which both back ends start, up to fused kernels.
