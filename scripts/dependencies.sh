@@ -139,3 +139,17 @@ install_torch() {
   "$prefix/bin/python" -m pip install --quiet --no-compile --disable-pip-version-check -r "$wanted"
   cp "$wanted" "$prefix/requirements.txt"
 }
+
+# Other projects' reference implementations, in a folder for PYTHONPATH.
+# Their dependencies would bring CUDA, and the parts that run need only PyTorch.
+install_references() {
+  local references=$deps/references torch_python=${FMT_TORCH_PYTHON:-$deps/torch/bin/python}
+  local wanted=scripts/requirements-references.txt
+  command -v "$torch_python" >/dev/null || die "the references need PyTorch."
+  cmp --silent "$wanted" "$references/requirements.txt" && return 0
+  echo "Installing with pip into $references: $(xargs <"$wanted")"
+  rm -rf "$references"
+  "$torch_python" -m pip install --quiet --no-compile --disable-pip-version-check \
+    --no-deps --target "$references" -r "$wanted"
+  cp "$wanted" "$references/requirements.txt"
+}

@@ -67,7 +67,8 @@ if config.sanitizer_runtime:
     config.environment["UBSAN_OPTIONS"] = "exitcode=99"
     preload += f" LD_PRELOAD={config.sanitizer_runtime} ASAN_OPTIONS={options}:detect_leaks=0"
 
-packages = os.pathsep.join(map(str, [build / "python", source / "test/Python/Inputs"]))
+folders = [build / "python", source / "test/Python/Inputs", source / "test/Inputs"]
+packages = os.pathsep.join(map(str, folders))
 pytest = (
     f"{preload} FMT_MLIR_CACHE= PYTHONPATH={packages} {{}} -m pytest -q -p no:cacheprovider "
     "-W error::fmt_mlir.EmulationWarning --basetemp %t"

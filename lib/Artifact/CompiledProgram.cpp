@@ -99,6 +99,7 @@ void CompiledProgram::serialize(raw_ostream &os) const {
                                     {"watches", info.watches},
                                     {"varies_layout", info.variesLayout},
                                     {"choices", info.choices},
+                                    {"histories", info.histories},
                                     {"cpu", code.cpu.name},
                                     {"features", code.cpu.features},
                                     {"objects", std::move(objectSizes)}};
@@ -144,6 +145,7 @@ Expected<CompiledProgram> CompiledProgram::deserialize(StringRef blob) {
       !mapper.mapOptional("watches", info.watches) ||
       !mapper.mapOptional("varies_layout", info.variesLayout) ||
       !mapper.mapOptional("choices", info.choices) ||
+      !mapper.mapOptional("histories", info.histories) ||
       !mapper.mapOptional("device", program.device) ||
       !mapper.map("cpu", program.code.cpu.name) ||
       !mapper.map("features", program.code.cpu.features) ||

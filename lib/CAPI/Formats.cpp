@@ -2,6 +2,7 @@
 
 #include "Support.h"
 #include "fmt-mlir/Format/Reference.h"
+#include "fmt-mlir/Runtime/FloatEnvironment.h"
 #include "fmt-mlir/Validation/Validate.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -68,6 +69,11 @@ bool fmtFormatGrade(const char *format, FmtBytes *answer) {
     return Error::success();
   };
   return respondAbout(format, answer, grade);
+}
+
+void fmtRecordAmax(float *history, size_t length, float amax) {
+  DefaultFloatEnvironment environment;
+  recordAmax({history, length + 1}, amax);
 }
 
 bool fmtFormatDecode(const char *format, const uint64_t *codes, size_t count,

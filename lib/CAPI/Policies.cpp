@@ -11,7 +11,11 @@ static void writeResolved(raw_ostream &os, const Policy &policy) {
   json::Array locations;
   for (const Rule &rule : policy.rules)
     locations.push_back(toJSONText(rule.location));
+  bool hasLinears = any_of(policy.rules, [](const Rule &rule) {
+    return rule.match.asksForLinear();
+  });
   os << json::Value(json::Object{{"document", toJSON(policy)},
+                                 {"asks_for_linear", hasLinears},
                                  {"locations", std::move(locations)},
                                  {"uses_edges", policy.usesEdges()}});
 }
@@ -40,6 +44,15 @@ bool fmtPolicyRead(const char *fileName, const char *contents,
     if (policy)
       writeResolved(os, *policy);
     return policy.takeError();
+  });
+}
+
+bool fmtRecipeRead(const char *name, FmtBytes *answer) {
+  return respond(answer, [&](raw_ostream &os) {
+    Expected<StringRef> text = getRecipe(name);
+    if (text)
+      os << *text;
+    return text.takeError();
   });
 }
 

@@ -42,6 +42,7 @@ struct Request {
   /// The one pass to keep.
   std::optional<Direction> pass = {};
   std::optional<Offer> offer = {};
+  bool passesHistories = false;
 };
 } // namespace
 
@@ -56,6 +57,7 @@ static Error readRequest(StringRef resolvedPolicy, Request &request) {
   request.options.varyLayout =
       object->getBoolean("vary_layout").value_or(false);
   request.options.absorption = object->getBoolean("absorption").value_or(false);
+  request.passesHistories = object->getBoolean("histories").value_or(false);
   if (const json::Array *formats = object->getArray("offer"))
     if (Error error =
             readFormats(*formats).moveInto(request.offer.emplace().formats))
@@ -85,6 +87,7 @@ bool fmtCompile(const char *text, size_t size, const char *name,
     Expected<Policy> policy = readResolvedPolicy(resolvedPolicy);
     if (!policy)
       return policy.takeError();
+    policy->passesHistories = request.passesHistories && !request.pass;
     Expected<Model> model = Model::parse({text, size}, name, entry);
     if (model)
       model = request.offer ? model->emulate(*policy, *request.offer)
@@ -146,6 +149,7 @@ static json::Value describeProgram(const ProgramInfo &info,
       {"formats", info.formats},
       {"sites", info.sites},
       {"choices", info.choices},
+      {"histories", info.histories},
       {"diagnostics", info.diagnostics},
       {"warnings", json::Array(map_range(info.warnings, toJSONText))}};
 }

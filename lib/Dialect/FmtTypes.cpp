@@ -2,6 +2,7 @@
 
 #include "fmt-mlir/Dialect/FmtTypes.h"
 
+#include "fmt-mlir/Format/Codebook.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -21,6 +22,19 @@ static FailureOr<T> parseKeywordEnum(AsmParser &parser, StringRef what) {
   if (!value)
     return parser.emitError(loc, llvm::toString(value.takeError()));
   return *value;
+}
+
+static FailureOr<const Codebook *> parseCodebook(AsmParser &parser) {
+  SMLoc loc = parser.getCurrentLocation();
+  std::string text;
+  if (parser.parseString(&text))
+    return failure();
+  llvm::Expected<const Codebook *> codebook = Codebook::get(text);
+  if (!codebook)
+    return parser.emitError(loc, llvm::toString(codebook.takeError()));
+  if (!*codebook)
+    return parser.emitError(loc, "expected an encoding or a table");
+  return *codebook;
 }
 
 #define GET_ATTRDEF_CLASSES
@@ -59,18 +73,40 @@ LogicalResult LanesAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   return success();
 }
 
+/// What the attribute holds where its text leaves a parameter out.
+static constexpr FloatSpec kLeftOut{~0U, ~0U, INT_MIN};
+
+/// `values`, with the way to round of `behaviour`.
+static FloatSpec combine(FloatSpec values, const FloatSpec &behaviour) {
+  values.rounding = behaviour.rounding;
+  values.randomBits = behaviour.randomBits;
+  values.overflow = behaviour.overflow;
+  return values;
+}
+
+/// A codebook that has only one rounding need not name it.
+static FloatSpec complete(const FloatSpec &written, const Codebook *codebook) {
+  if (!codebook)
+    return written;
+  FloatSpec own = FloatSpec::get(*codebook), spec = combine(own, written);
+  if (written.rounding == kLeftOut.rounding)
+    spec.rounding = own.rounding;
+  return spec;
+}
+
 FormatAttr FormatAttr::get(MLIRContext *context, const Format &format) {
   NamedAttrList origins;
   for (const auto &[parameter, origin] : format.origins)
     origins.append(toKeyword(parameter),
                    OriginAttr::get(context, origin.provenance, origin.source));
-  const FloatSpec &spec = format.spec;
+  const Codebook *codebook = format.spec.codebook;
+  FloatSpec spec = codebook ? combine(kLeftOut, format.spec) : format.spec;
   Evidence evidence = format.evidence.value_or(Evidence{});
   return get(context, format.name, spec.exponent, spec.mantissa, spec.bias,
              spec.isSigned, spec.subnormals, spec.specials, spec.rounding,
              spec.randomBits, spec.overflow,
              origins.empty() ? nullptr : origins.getDictionary(context),
-             format.notes, evidence.probe, evidence.observed);
+             format.notes, evidence.probe, evidence.observed, codebook);
 }
 
 LogicalResult FormatAttr::verify(function_ref<InFlightDiagnostic()> emitError,
@@ -80,10 +116,16 @@ LogicalResult FormatAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                  Rounding rounding, unsigned randomBits,
                                  Overflow overflow, DictionaryAttr provenance,
                                  StringRef notes, StringRef probe,
-                                 StringRef observed) {
+                                 StringRef observed, const Codebook *codebook) {
   FloatSpec spec{exponent, mantissa, bias,       isSigned, subnormals,
                  specials, rounding, randomBits, overflow};
-  if (llvm::Error error = spec.verify())
+  if (codebook ? spec != combine(kLeftOut, spec)
+               : exponent == kLeftOut.exponent ||
+                     mantissa == kLeftOut.mantissa || bias == kLeftOut.bias)
+    return emitError() << "format '" << name
+                       << "' needs either 'exponent', 'mantissa' and 'bias', "
+                          "or a 'codebook' in place of a float's parameters";
+  if (llvm::Error error = complete(spec, codebook).verify())
     return emitError() << "format '" << name
                        << "': " << llvm::toString(std::move(error));
   if (probe.empty() != observed.empty())
@@ -109,9 +151,10 @@ LogicalResult FormatAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 }
 
 FloatSpec FormatAttr::getSpec() const {
-  return {getExponent(), getMantissa(),   getBias(),
-          getIsSigned(), getSubnormals(), getSpecials(),
-          getRounding(), getRandomBits(), getOverflow()};
+  return complete({getExponent(), getMantissa(), getBias(), getIsSigned(),
+                   getSubnormals(), getSpecials(), getRounding(),
+                   getRandomBits(), getOverflow()},
+                  getCodebook());
 }
 
 Format FormatAttr::getFormat() const {

@@ -75,6 +75,8 @@ static constexpr MarkRule kRules[] = {
         Place::Module, "an array of dictionaries"),
     makeRule<mark::Choices, isArrayOf<StringAttr>>(Place::Module,
                                                    "an array of strings"),
+    makeRule<mark::Histories, isArrayOf<StringAttr>>(Place::Module,
+                                                     "an array of strings"),
     makeRule<mark::AddedArguments, namesAddedArguments>(
         Place::Module, "an array of 'seed', 'call_number' and 'bias_shift'"),
     makeRule<mark::AddedResults, isArrayOf<StringAttr>>(Place::Module,
@@ -114,6 +116,7 @@ static constexpr MarkRule kRules[] = {
     makeRule<mark::Target>(Place::Op, "a #fmt.format"),
     makeRule<mark::Role>(Place::Op, "a string"),
     makeRule<mark::Codes>(Place::Op, "a #fmt.format"),
+    makeRule<mark::Bypassed>(Place::Op),
     makeRule<mark::Choice>(Place::Op, "an integer"),
     makeRule<mark::Once>(Place::Read),
     makeRule<mark::InTile>(Place::Op),

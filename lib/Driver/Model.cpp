@@ -202,10 +202,20 @@ void Model::describeBlocks(const Policy &policy) {
 }
 
 Expected<Model> Model::emulate(const Policy &policy) const {
-  Expected<Model> result = transform(
+  Expected<Model> result = runPasses(
       [&](OpPassManager &passes) { buildEmulationPipeline(passes, policy); });
-  if (result)
-    result->describeBlocks(policy);
+  if (!result)
+    return result;
+  // Those of an earlier emulation are ports like any other.
+  if (policy.passesHistories && !mark::Histories::isOn(*module->op))
+    result->info.histories = readHistories(*result->module->op);
+  if (!result->info.histories.empty()) {
+    result->info.signature.arguments.emplace_back().name = kPastAmaxArgument;
+    result->info.signature.results.emplace_back().name = kAmaxResult;
+  }
+  if (Error error = result->readInfo())
+    return error;
+  result->describeBlocks(policy);
   return result;
 }
 

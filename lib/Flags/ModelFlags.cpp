@@ -43,6 +43,9 @@ ModelFlags::ModelFlags(cl::OptionCategory &category,
                        "repeatable")),
       policy("policy", cl::value_desc("file"), Placement{category, commands},
              cl::desc("Choose each op's formats by the rules of a YAML file")),
+      recipe("recipe", cl::value_desc("name"), Placement{category, commands},
+             cl::desc("Quantise linear layers as a vendor does; `fmt-lab "
+                      "recipe` lists the names")),
       granularity(
           "granularity", cl::value_desc("op|primitive"),
           Placement{category, commands},
@@ -81,7 +84,7 @@ Expected<Policy> ModelFlags::getPolicy(StringRef subject) const {
 
 Expected<Policy> ModelFlags::complete(Policy given, StringRef subject) const {
   bool hasFormat = format.getNumOccurrences(),
-       hasPolicy = policy.getNumOccurrences();
+       hasPolicy = policy.getNumOccurrences() || recipe.getNumOccurrences();
   bool takesSubject =
       !subject.empty() && !hasFormat && !hasPolicy && proxies.empty();
   if (everyStep && !hasFormat && !takesSubject)
@@ -92,6 +95,11 @@ Expected<Policy> ModelFlags::complete(Policy given, StringRef subject) const {
                              " and --no-counters exclude each other");
 
   Policy result = std::move(given);
+  if (Error error = checkGivenOnce(recipe))
+    return error;
+  if (recipe.getNumOccurrences())
+    if (Error error = result.addRecipe(recipe))
+      return error;
   if (hasFormat || takesSubject) {
     Expected<AnyFormat> parsed =
         parseAnyFormat(hasFormat ? StringRef(format) : subject);

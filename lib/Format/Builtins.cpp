@@ -1,7 +1,8 @@
 //===- Builtins.cpp - Formats that a name alone gives ---------------------===//
 
 #include "Builtins.h"
-#include "fmt-mlir/Format/Document.h"
+#include "fmt-mlir/Format/Codebook.h"
+#include "fmt-mlir/Format/FormatReader.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
@@ -79,9 +80,11 @@ static Format makeDocumented(StringRef name, const FloatSpec &spec,
   Format format;
   format.name = name.str();
   format.spec = spec;
-  for (Parameter parameter : getEnumerators<Parameter>())
-    format.origins[parameter] = {Provenance::Documented, source.str()};
-  format.origins[Parameter::RandomBits].source = kUnusedRandomBits.str();
+  for (Parameter parameter : getParameters(spec))
+    format.origins[parameter] = {Provenance::Documented,
+                                 parameter == Parameter::RandomBits
+                                     ? kUnusedRandomBits.str()
+                                     : source.str()};
   return format;
 }
 
@@ -91,9 +94,14 @@ static Format makeFormat(const BuiltinType &type) {
                             ", as LLVM's APFloat defines it");
 }
 
-static const BuiltinType *findType(StringRef name) {
+static StringRef dropModule(StringRef name) {
   for (StringRef module : {"torch.", "numpy.", "np.", "jnp.", "ml_dtypes."})
     name.consume_front_insensitive(module);
+  return name;
+}
+
+static const BuiltinType *findType(StringRef name) {
+  name = dropModule(name);
   auto isName = [&](StringRef other) { return name.equals_insensitive(other); };
   const BuiltinType *found = find_if(kTypes, [&](const BuiltinType &type) {
     return isName(type.name) || any_of(split(type.aliases, ' '), isName);
@@ -126,10 +134,21 @@ SmallVector<StringRef> mlir::fmt::getBuiltinTypeNames() {
       map_range(kTypes, [](const BuiltinType &type) { return type.name; }));
 }
 
+/// The block formats that have steps, each under its name.
+static ArrayRef<DocumentNode> getWrittenBlocks() {
+  static const DocumentNode root = cantFail(DocumentNode::parse(
+#include "Blocks.yaml.inc"
+      , "Blocks.yaml"));
+  return root.children;
+}
+
 SmallVector<StringRef> mlir::fmt::getBuiltinNames() {
   SmallVector<StringRef> names = getBuiltinTypeNames();
   for (const BuiltinBlock &block : kMXFormats)
     names.push_back(block.name);
+  for (const DocumentNode &block : getWrittenBlocks())
+    names.push_back(block.key);
+  names.append({"int8", "uint8", "int4", "uint4", "posit8", "posit16", "hif8"});
   names.append({"nvfp4", "dlfloat16", "binary8p4se", "float16", "bfloat16",
                 "float32", "float8_e4m3fn", "float8_e5m2"});
   return names;
@@ -143,12 +162,29 @@ static BlockFormat makeBlock(StringRef name, Format element, StringRef scale,
   format.scale = makeFormat(*findType(scale));
   format.block = size;
   format.scaleRule = rule;
-  for (BlockParameter parameter : getEnumerators<BlockParameter>())
+  for (BlockParameter parameter : getParameters(format))
     format.origins[parameter] = {Provenance::Documented, source.str()};
   return format;
 }
 
+static BlockFormat readWrittenBlock(DocumentNode node) {
+  Origin origin{Provenance::Documented, node.children.front().text};
+  node.children.erase(node.children.begin());
+  auto format =
+      std::get<BlockFormat>(cantFail(FormatReader("").read(node, node.key)));
+  for (BlockParameter parameter : getParameters(format))
+    format.origins[parameter] = origin;
+  for (Step &step : make_second_range(format.steps))
+    step.origin = origin;
+  for (Format *part : {&format.element, &format.scale})
+    *part = makeDocumented(part->name, part->spec, origin.source);
+  return format;
+}
+
 static std::optional<BlockFormat> lookupBlock(StringRef name) {
+  for (const DocumentNode &block : getWrittenBlocks())
+    if (name == block.key)
+      return readWrittenBlock(block);
   if (name == "nvfp4") {
     BlockFormat format = makeBlock(
         name, makeFormat(*findType("f4E2M1FN")), "f8E4M3FN", 16,
@@ -169,6 +205,18 @@ static std::optional<BlockFormat> lookupBlock(StringRef name) {
               : makeFormat(*findType(block.element)),
           "f8E8M0FNU", 32, ScaleRule::Floor, kSource);
   return std::nullopt;
+}
+
+static Format makeFormat(const Codebook &codebook) {
+  StringRef source = "integers in binary, as IEEE 754 converts to them";
+  if (codebook.kind == Codebook::Kind::Posit)
+    source = "Standard for Posit Arithmetic (2022), as SoftPosit implements it";
+  else if (codebook.kind == Codebook::Kind::HiFloat)
+    source = "Huawei's HiFloat8, as en-dtypes implements it";
+  FloatSpec spec = FloatSpec::get(codebook);
+  if (codebook.kind == Codebook::Kind::Table)
+    return {getShortForm(spec), spec, {}, "", {}};
+  return makeDocumented(codebook.text, spec, source);
 }
 
 /// `parts` are the whole name, K, P, the signedness and the domain.
@@ -225,6 +273,11 @@ Expected<std::optional<AnyFormat>> mlir::fmt::lookupBuiltin(StringRef name) {
   std::string lower = name.lower();
   if (std::optional<BlockFormat> block = lookupBlock(lower))
     return Result(std::move(*block));
+  Expected<const Codebook *> codebook = Codebook::get(dropModule(lower));
+  if (!codebook)
+    return codebook.takeError();
+  if (*codebook)
+    return Result(makeFormat(**codebook));
   if (lower == "dlfloat16")
     return Result(makeDocumented(
         lower,

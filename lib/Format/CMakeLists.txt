@@ -1,6 +1,7 @@
 add_fmt_library(FmtFormat
   BlockFormat.cpp
   Builtins.cpp
+  Codebook.cpp
   Document.cpp
   FloatSpec.cpp
   Format.cpp
@@ -10,7 +11,10 @@ add_fmt_library(FmtFormat
   Layout.cpp
   Reference.cpp
   Scope.cpp
+  StepGraph.cpp
   TestValues.cpp
   Watch.cpp
 
   LINK FmtSupport)
+
+fmt_embed_text(FmtFormat Blocks.yaml)

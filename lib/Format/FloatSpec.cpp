@@ -1,6 +1,7 @@
 //===- FloatSpec.cpp - Constraints, codes and limits of a format ----------===//
 
 #include "fmt-mlir/Format/FloatSpec.h"
+#include "fmt-mlir/Format/Codebook.h"
 #include "fmt-mlir/Format/Reference.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/Support/MathExtras.h"
@@ -49,16 +50,45 @@ static int getUnbiasedQuantum(const FloatSpec &spec) {
          static_cast<int>(spec.mantissa);
 }
 
+FloatSpec FloatSpec::get(const Codebook &codebook) {
+  FloatSpec spec;
+  spec.mantissa = codebook.precision - 1;
+  spec.isSigned = codebook.getLowest().value < 0;
+  spec.subnormals = codebook.hasZero ? Subnormals::None : Subnormals::NoZero;
+  spec.specials = codebook.infinity ? Specials::P3109
+                  : codebook.nan    ? Specials::FNUZ
+                                    : Specials::Finite;
+  if (codebook.kind == Codebook::Kind::HiFloat)
+    spec.rounding = Rounding::NearestAway;
+  spec.codebook = &codebook;
+  return spec;
+}
+
+unsigned FloatSpec::getWidth() const {
+  return codebook ? codebook->width : isSigned + exponent + mantissa;
+}
+
+bool FloatSpec::isSymmetric() const {
+  return codebook ? codebook->isSymmetric : isSigned;
+}
+
 Error FloatSpec::verify() const {
+  if (randomBits < 1 || randomBits > 32)
+    return violates(3, "random_bits must be from 1 to 32, but is " +
+                           Twine(randomBits));
+  if (codebook) {
+    if (codebook->kind != Codebook::Kind::Integer &&
+        rounding != get(*codebook).rounding)
+      return violates(9, "of the formats that are no floats, only integers "
+                         "have a choice of rounding");
+    return Error::success();
+  }
   if (exponent < 1 || exponent > 11)
     return violates(1,
                     "exponent must be from 1 to 11, but is " + Twine(exponent));
   if (mantissa > 52)
     return violates(2,
                     "mantissa must be from 0 to 52, but is " + Twine(mantissa));
-  if (randomBits < 1 || randomBits > 32)
-    return violates(3, "random_bits must be from 1 to 32, but is " +
-                           Twine(randomBits));
   if (specials == Specials::IEEE && mantissa == 0)
     return violates(4, "specials=ieee needs a mantissa bit to tell NaN from "
                        "infinity; use fn, fnuz, p3109 or finite");
@@ -87,12 +117,16 @@ Error FloatSpec::verify() const {
 }
 
 int FloatSpec::getMinExponent() const {
+  if (codebook)
+    return std::ilogb(codebook->smallest);
   bool firstFieldIsNormal =
       subnormals == Subnormals::None || subnormals == Subnormals::NoZero;
   return firstFieldIsNormal ? -bias : 1 - bias;
 }
 
 int FloatSpec::getMaxExponent() const {
+  if (codebook)
+    return std::ilogb(getMax());
   return static_cast<int>(getMaxCode() >> mantissa) - bias;
 }
 
@@ -101,6 +135,8 @@ double FloatSpec::getMax() const {
 }
 
 double FloatSpec::getMinNormal() const {
+  if (codebook)
+    return codebook->smallest;
   return reference::decode(*this, getMinNormalCode(*this));
 }
 
@@ -115,11 +151,23 @@ std::optional<double> FloatSpec::getMinSubnormal() const {
 }
 
 double FloatSpec::getEpsilon() const {
+  if (codebook) {
+    size_t one = codebook->find(1);
+    one = std::min(one, codebook->entries.size() - 2);
+    return codebook->entries[one + 1].value - codebook->entries[one].value;
+  }
   return std::ldexp(1.0, -static_cast<int>(mantissa));
 }
 
 double FloatSpec::getUnderflowCliff() const {
   double smallest = getMinPositive();
+  if (codebook) {
+    bool isNearest = rounding <= Rounding::NearestAway &&
+                     codebook->kind != Codebook::Kind::Posit;
+    return !hasZero()  ? 0
+           : isNearest ? codebook->entries[codebook->find(0)].boundary
+                       : smallest;
+  }
   if (subnormals == Subnormals::FlushBefore || !hasZero())
     return smallest;
 
@@ -139,16 +187,20 @@ double FloatSpec::getUnderflowCliff() const {
 }
 
 uint64_t FloatSpec::getMaxCode() const {
+  if (codebook)
+    return codebook->getHighest().code;
   return getNumPositiveCodes(*this) - getNumReservedCodes(*this) - 1;
 }
 
 uint64_t FloatSpec::getInfinityCode() const {
   assert(hasInfinity() && "the format has no infinity");
-  return getMaxCode() + 1;
+  return codebook ? codebook->infinity.value() : getMaxCode() + 1;
 }
 
 uint64_t FloatSpec::getNaNCode() const {
   assert(hasNaN() && "the format has no NaN");
+  if (codebook)
+    return codebook->nan.value();
   if (specials == Specials::IEEE)
     return getInfinityCode() | uint64_t{1} << (mantissa - 1);
   bool replacesNegativeZero = isSigned && specials != Specials::FN;
@@ -158,7 +210,7 @@ uint64_t FloatSpec::getNaNCode() const {
 bool FloatSpec::fitsIn(const fltSemantics &semantics) const {
   int precision = static_cast<int>(APFloat::semanticsPrecision(semantics));
   if (static_cast<int>(mantissa) >= precision ||
-      getUnbiasedQuantum(*this) - bias <
+      (codebook ? codebook->lowestBit : getUnbiasedQuantum(*this) - bias) <
           APFloat::semanticsMinExponent(semantics) - precision + 1 ||
       (isSigned && !APFloat::semanticsHasSignedRepr(semantics)) ||
       (hasZero() && !APFloat::semanticsHasZero(semantics)))
@@ -175,8 +227,8 @@ bool FloatSpec::hasValuesOf(const FloatSpec &earlier) const {
       earlier.overflow != Overflow::Saturate)
     return false;
   auto describe = [](const FloatSpec &spec) {
-    return std::tuple(spec.mantissa, spec.isSigned, spec.getMax(),
-                      spec.getMinPositive(), spec.getMinNormal(),
+    return std::tuple(spec.codebook, spec.mantissa, spec.isSigned,
+                      spec.getMax(), spec.getMinPositive(), spec.getMinNormal(),
                       spec.hasZero(), spec.hasNegativeZero(),
                       spec.hasInfinity(), spec.hasNaN());
   };

@@ -2,6 +2,7 @@
 
 #include "fmt-mlir/Format/Format.h"
 #include "Builtins.h"
+#include "fmt-mlir/Format/Codebook.h"
 #include "fmt-mlir/Format/Document.h"
 #include "fmt-mlir/Format/FormatReader.h"
 #include "llvm/ADT/StringExtras.h"
@@ -14,6 +15,18 @@ namespace mlir::fmt {
 //===----------------------------------------------------------------------===//
 // Getting and setting parameters
 //===----------------------------------------------------------------------===//
+
+SmallVector<Parameter> getParameters(const FloatSpec &spec) {
+  using enum Parameter;
+  if (!spec.codebook)
+    return {Exponent, Mantissa, Bias,       Signed,  Subnormals,
+            Specials, Rounding, RandomBits, Overflow};
+  if (spec.codebook->kind == Codebook::Kind::Integer)
+    return {Encoding, Rounding, RandomBits};
+  if (spec.codebook->kind == Codebook::Kind::Table)
+    return {Table};
+  return {Encoding, Overflow};
+}
 
 json::Value getParameterJSON(const FloatSpec &spec, Parameter parameter) {
   switch (parameter) {
@@ -35,6 +48,10 @@ json::Value getParameterJSON(const FloatSpec &spec, Parameter parameter) {
     return spec.randomBits;
   case Parameter::Overflow:
     return toKeyword(spec.overflow);
+  case Parameter::Encoding:
+    return spec.codebook ? spec.codebook->text : "float";
+  case Parameter::Table:
+    return cantFail(json::parse(spec.codebook ? spec.codebook->text : "[]"));
   }
   llvm_unreachable("unknown parameter");
 }
@@ -45,11 +62,37 @@ static std::string toText(const json::Value &value) {
 }
 
 std::string getParameter(const FloatSpec &spec, Parameter parameter) {
+  if (parameter == Parameter::Table && spec.codebook)
+    return spec.codebook->text;
   return toText(getParameterJSON(spec, parameter));
+}
+
+static Error setCodebook(FloatSpec &spec, Parameter parameter, StringRef text) {
+  Expected<const Codebook *> codebook = Codebook::get(text.lower());
+  if (!codebook)
+    return codebook.takeError();
+  bool isTable = parameter == Parameter::Table;
+  if (!*codebook || ((*codebook)->kind == Codebook::Kind::Table) != isTable)
+    return createStringError(
+        toKeyword(parameter) + " must be " +
+        (isTable ? "a list such as [-1, 0, 1]"
+                 : "a name such as int8, uint4, posit16 or hif8") +
+        ", but is '" + text + "'");
+  FloatSpec earlier = std::exchange(spec, FloatSpec::get(**codebook));
+  // One width of a family rounds as another does.
+  if (earlier.codebook && earlier.codebook->kind == spec.codebook->kind)
+    std::tie(spec.rounding, spec.randomBits, spec.overflow) =
+        std::tie(earlier.rounding, earlier.randomBits, earlier.overflow);
+  return Error::success();
 }
 
 Error setParameter(FloatSpec &spec, Parameter parameter, StringRef value) {
   StringRef name = toKeyword(parameter);
+  if (SmallVector<Parameter> own = getParameters(spec);
+      parameter < Parameter::Encoding && !is_contained(own, parameter))
+    return createStringError("this format has no parameter '" + name +
+                             "', only " +
+                             join(map_range(own, toKeyword<Parameter>), ", "));
   switch (parameter) {
   case Parameter::Exponent:
     return parseInteger(name, value, spec.exponent);
@@ -69,6 +112,9 @@ Error setParameter(FloatSpec &spec, Parameter parameter, StringRef value) {
     return parseInteger(name, value, spec.randomBits);
   case Parameter::Overflow:
     return parseKeyword<Overflow>(name, value).moveInto(spec.overflow);
+  case Parameter::Encoding:
+  case Parameter::Table:
+    return setCodebook(spec, parameter, value);
   }
   llvm_unreachable("unknown parameter");
 }
@@ -77,7 +123,13 @@ std::string getShortForm(const FloatSpec &spec) {
   std::string name =
       formatv("e{0}m{1}b{2}", spec.exponent, spec.mantissa, spec.bias);
   FloatSpec plain{spec.exponent, spec.mantissa, spec.bias};
-  for (Parameter parameter : getEnumerators<Parameter>())
+  if (spec.codebook) {
+    plain = FloatSpec::get(*spec.codebook);
+    name = spec.codebook->kind == Codebook::Kind::Table
+               ? formatv("table of {0}", spec.codebook->getFinite().size())
+               : spec.codebook->text;
+  }
+  for (Parameter parameter : getParameters(spec))
     if (std::string value = getParameter(spec, parameter);
         value != getParameter(plain, parameter))
       name += (":" + toKeyword(parameter) + "=" + value).str();
@@ -116,6 +168,9 @@ Error Format::override(Parameter parameter, StringRef value) {
   if (Error error = setParameter(spec, parameter, value))
     return error;
   origins[parameter] = Origin::getOverridden();
+  std::erase_if(origins, [&](const auto &entry) {
+    return !is_contained(getParameters(spec), entry.first);
+  });
   if (spec.isStochastic() &&
       getOrigin(Parameter::RandomBits).source == kUnusedRandomBits)
     origins.erase(Parameter::RandomBits);
@@ -134,6 +189,11 @@ static Error overrideBlock(BlockFormat &format, StringRef name, StringRef value,
     return Error::success();
   }
   StringRef inner = name;
+  if (inner.consume_front("steps.")) {
+    format.steps[inner.str()] = {value.str(), Origin::getOverridden()};
+    addToName(format.name, name, value);
+    return Error::success();
+  }
   bool ofScale = inner.consume_front("scale.");
   if (!ofScale)
     name = inner.consume_front("element.") ? inner : name;

@@ -17,11 +17,27 @@ getBlockParameterJSON(const BlockFormat &format, BlockParameter parameter,
   case BlockParameter::Block:
     if (format.block == BlockFormat::kWholeTensor)
       return "tensor";
+    if (format.block == BlockFormat::kWholeRow)
+      return "row";
+    if (format.rows != 1)
+      return json::Array{format.rows, format.block};
     return format.block;
   case BlockParameter::ScaleRule:
     return toKeyword(format.scaleRule);
   case BlockParameter::TensorScale:
     return format.tensorScale ? describe(*format.tensorScale) : "none";
+  case BlockParameter::Flatten:
+    return format.flatten;
+  case BlockParameter::SubBlock:
+    return format.subBlock;
+  case BlockParameter::Hadamard:
+    return format.hadamard.empty() ? "none" : format.hadamard;
+  case BlockParameter::HadamardFormat:
+    return format.hadamardFormat ? describe(*format.hadamardFormat) : "none";
+  case BlockParameter::Requantize:
+    return format.requantize;
+  case BlockParameter::History:
+    return format.history;
   }
   llvm_unreachable("unknown block parameter");
 }
@@ -48,7 +64,7 @@ static json::Value describe(json::Value value, const Origin &origin) {
 
 json::Value toJSON(const Format &format) {
   json::Object object{{"name", format.name}};
-  for (Parameter parameter : getEnumerators<Parameter>())
+  for (Parameter parameter : getParameters(format.spec))
     object[toKeyword(parameter)] = annotate(
         getParameterJSON(format.spec, parameter), format.getOrigin(parameter));
   if (!format.notes.empty())
@@ -61,11 +77,16 @@ json::Value toJSON(const Format &format) {
 
 json::Value toJSON(const BlockFormat &format) {
   json::Object object{{"name", format.name}};
-  for (BlockParameter parameter : getEnumerators<BlockParameter>())
+  for (BlockParameter parameter : getParameters(format))
     object[toKeyword(parameter)] = annotate(
         getBlockParameterJSON(format, parameter,
                               [](const Format &part) { return toJSON(part); }),
         format.getOrigin(parameter));
+  json::Object steps;
+  for (const auto &[name, step] : format.steps)
+    steps[name] = annotate(step.formula, step.origin);
+  if (!steps.empty())
+    object["steps"] = std::move(steps);
   if (!format.notes.empty())
     object["notes"] = format.notes;
   return object;
@@ -73,7 +94,7 @@ json::Value toJSON(const BlockFormat &format) {
 
 json::Object getParametersJSON(const Format &format) {
   json::Object object;
-  for (Parameter parameter : getEnumerators<Parameter>())
+  for (Parameter parameter : getParameters(format.spec))
     object[toKeyword(parameter)] = describe(
         getParameterJSON(format.spec, parameter), format.getOrigin(parameter));
   return object;
@@ -81,9 +102,11 @@ json::Object getParametersJSON(const Format &format) {
 
 json::Object getParametersJSON(const BlockFormat &format) {
   json::Object object;
-  for (BlockParameter parameter : getEnumerators<BlockParameter>())
+  for (BlockParameter parameter : getParameters(format))
     object[toKeyword(parameter)] = describe(getParameterJSON(format, parameter),
                                             format.getOrigin(parameter));
+  for (const auto &[name, step] : format.steps)
+    object["steps." + name] = describe(step.formula, step.origin);
   return object;
 }
 

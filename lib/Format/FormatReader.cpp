@@ -54,7 +54,7 @@ Expected<AnyFormat> FormatReader::readWithoutOverrides(StringRef text) const {
     return std::move(*format);
 
   std::string path = resolvePath(text);
-  // A dot alone does not make a path, as in torch.int8.
+  // A dot alone does not make a path, as in torch.int32.
   bool namesFile =
       text.contains('/') ||
       is_contained({".yaml", ".yml", ".json"}, sys::path::extension(text));
@@ -128,14 +128,37 @@ static void setOrigin(std::map<Key, Origin> &origins, Key key, Origin origin) {
     origins[key] = std::move(origin);
 }
 
+/// Reads a scalar or, if it `mayBeList`, a list of those as `[a, b]`.
+static Error readTextOrList(const DocumentNode &node, bool mayBeList,
+                            std::string &text) {
+  if (!mayBeList || !node.isSequence())
+    return node.readText(text);
+  SmallVector<std::string> items;
+  for (const DocumentNode &item : node.children)
+    if (Error error = item.readText(items.emplace_back()))
+      return error;
+  text = "[" + join(items, ", ") + "]";
+  return Error::success();
+}
+
 Error FormatReader::readFloatMapping(const DocumentNode &node,
                                      Format &format) const {
   if (Error error = node.checkKeys(
           getKeywordsAnd<Parameter>({"name", "base", "notes", "evidence"})))
     return error;
-  if (Error error = checkRequired(node, {"exponent", "mantissa", "bias"}))
-    return error;
+  // A codebook decides which other parameters there are, so it comes first.
+  SmallVector<const DocumentNode *> entries;
+  bool hasCodebook = false;
   for (const DocumentNode &entry : node.children) {
+    bool isCodebook = entry.key == "encoding" || entry.key == "table";
+    if (isCodebook && std::exchange(hasCodebook, true))
+      return entry.keyError("'encoding' cannot go with 'table'");
+    entries.insert(isCodebook ? entries.begin() : entries.end(), &entry);
+  }
+  if (!hasCodebook)
+    if (Error error = checkRequired(node, {"exponent", "mantissa", "bias"}))
+      return error;
+  for (const DocumentNode &entry : make_pointee_range(entries)) {
     std::optional<Parameter> parameter = fromKeyword<Parameter>(entry.key);
     if (!parameter)
       continue;
@@ -144,7 +167,8 @@ Error FormatReader::readFloatMapping(const DocumentNode &node,
     if (!value)
       return value.takeError();
     std::string text;
-    if (Error error = value->readText(text))
+    if (Error error =
+            readTextOrList(*value, parameter == Parameter::Table, text))
       return error;
     if (Error error = format.override(*parameter, text))
       return value->locate(std::move(error));
@@ -178,38 +202,96 @@ Error FormatReader::readFloatMapping(const DocumentNode &node,
 static Format *getPart(BlockFormat &format, BlockParameter parameter) {
   if (parameter == BlockParameter::TensorScale)
     return &format.tensorScale.emplace();
+  if (parameter == BlockParameter::HadamardFormat)
+    return &format.hadamardFormat.emplace();
   if (parameter == BlockParameter::Element)
     return &format.element;
   return parameter == BlockParameter::Scale ? &format.scale : nullptr;
 }
 
+static Error setBlock(BlockFormat &format, StringRef value) {
+  auto readSize = [](StringRef text, unsigned &size) {
+    return !text.trim().getAsInteger(10, size) && size != 0 &&
+           size != BlockFormat::kWholeRow;
+  };
+  format.rows = 1;
+  format.block =
+      value == "row" ? BlockFormat::kWholeRow : BlockFormat::kWholeTensor;
+  auto [rows, columns] = value.split(',');
+  if (value == "tensor" || value == "row" || readSize(value, format.block) ||
+      (rows.consume_front("[") && columns.consume_back("]") &&
+       readSize(rows, format.rows) && readSize(columns, format.block)))
+    return Error::success();
+  return createStringError("block must be a positive integer or 'tensor', "
+                           "'row', or a tile such as [128, 128], but is '" +
+                           value + "'");
+}
+
 Error FormatReader::setBlockParameter(BlockFormat &format,
                                       BlockParameter parameter,
                                       StringRef value) const {
-  if (parameter == BlockParameter::TensorScale && value == "none") {
-    format.tensorScale.reset();
+  using enum BlockParameter;
+  StringRef name = toKeyword(parameter);
+  if (value == "none" &&
+      (parameter == TensorScale || parameter == HadamardFormat)) {
+    (parameter == TensorScale ? format.tensorScale : format.hadamardFormat)
+        .reset();
     return Error::success();
   }
-  if (Format *part = getPart(format, parameter))
-    return readFloat(value).moveInto(*part);
-  if (parameter == BlockParameter::ScaleRule)
-    return parseKeyword<ScaleRule>("scale_rule", value)
-        .moveInto(format.scaleRule);
-  if (value == "tensor")
-    format.block = BlockFormat::kWholeTensor;
-  else if (value.getAsInteger(10, format.block) || format.block == 0)
-    return createStringError(
-        "block must be a positive integer or 'tensor', but is '" + value + "'");
+  switch (parameter) {
+  case Element:
+  case Scale:
+  case TensorScale:
+  case HadamardFormat:
+    return readFloat(value).moveInto(*getPart(format, parameter));
+  case Block:
+    return setBlock(format, value);
+  case ScaleRule:
+    if (!format.steps.empty())
+      return createStringError(
+          "this format has steps in place of a scale_rule");
+    return parseKeyword<fmt::ScaleRule>(name, value).moveInto(format.scaleRule);
+  case Flatten:
+    return parseBoolean(name, value, format.flatten);
+  case Requantize:
+    return parseBoolean(name, value, format.requantize);
+  case SubBlock:
+    return parseInteger(name, value, format.subBlock);
+  case History:
+    return parseInteger(name, value, format.history);
+  case Hadamard:
+    format.hadamard = value == "none" ? "" : value;
+    return Error::success();
+  }
+  llvm_unreachable("unknown block parameter");
+}
+
+/// Adds to the steps of `format`, which may have those of its base.
+static Error readSteps(const DocumentNode &node, const Origin &bareOrigin,
+                       BlockFormat &format) {
+  if (!node.isMapping())
+    return node.error("'steps' must map names to formulas");
+  for (const DocumentNode &entry : node.children) {
+    Step &step = format.steps[entry.key] = {"", bareOrigin};
+    Expected<const DocumentNode &> value = entry.readAnnotated(step.origin);
+    if (!value)
+      return value.takeError();
+    if (Error error = value->readText(step.formula))
+      return error;
+  }
   return Error::success();
 }
 
 Error FormatReader::readBlockMapping(const DocumentNode &node,
                                      BlockFormat &format) const {
   if (Error error = node.checkKeys(
-          getKeywordsAnd<BlockParameter>({"name", "base", "notes"})))
+          getKeywordsAnd<BlockParameter>({"steps", "name", "base", "notes"})))
     return error;
   if (Error error = checkRequired(node, {"element", "scale", "block"}))
     return error;
+  if (const DocumentNode *steps = node.find("steps"))
+    if (Error error = readSteps(*steps, getBareOrigin(node), format))
+      return error;
   for (const DocumentNode &entry : node.children) {
     std::optional<BlockParameter> parameter =
         fromKeyword<BlockParameter>(entry.key);
@@ -227,17 +309,20 @@ Error FormatReader::readBlockMapping(const DocumentNode &node,
       continue;
     }
     std::string text;
-    if (Error error = value->readText(text))
+    if (Error error =
+            readTextOrList(*value, parameter == BlockParameter::Block, text))
       return error;
     if (Error error = setBlockParameter(format, *parameter, text))
       return value->locate(std::move(error));
   }
-  format.name = formatv(
-      "{0} in blocks of {1} ({2} {3}{4})", format.element.name,
-      format.block == BlockFormat::kWholeTensor ? "a tensor"
-                                                : std::to_string(format.block),
-      toKeyword(format.scaleRule), format.scale.name,
-      format.tensorScale ? ", " + format.tensorScale->name : "");
+  json::Value block = getParameterJSON(format, BlockParameter::Block);
+  format.name =
+      formatv("{0} in blocks of {1} ({2} {3}{4})", format.element.name,
+              block.getAsString() ? "a " + block.getAsString()->str()
+                                  : formatv("{0}", block).str(),
+              format.steps.empty() ? toKeyword(format.scaleRule) : "steps to",
+              format.scale.name,
+              format.tensorScale ? ", " + format.tensorScale->name : "");
   return node.readOptionalText("notes", format.notes);
 }
 

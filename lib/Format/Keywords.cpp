@@ -41,14 +41,15 @@ ArrayRef<StringLiteral> getKeywords(Count) {
 
 ArrayRef<StringLiteral> getKeywords(Provenance) {
   static constexpr StringLiteral keywords[] = {
-      "unstated", "documented", "measured", "inferred", "assumed"};
+      "unstated", "documented", "measured", "inferred", "assumed", "simulated"};
   return keywords;
 }
 
 ArrayRef<StringLiteral> getKeywords(Parameter) {
   static constexpr StringLiteral keywords[] = {
-      "exponent", "mantissa", "bias",        "signed",  "subnormals",
-      "specials", "rounding", "random_bits", "overflow"};
+      "exponent",   "mantissa", "bias",     "signed",
+      "subnormals", "specials", "rounding", "random_bits",
+      "overflow",   "encoding", "table"};
   return keywords;
 }
 
@@ -59,8 +60,10 @@ ArrayRef<StringLiteral> getKeywords(ScaleRule) {
 }
 
 ArrayRef<StringLiteral> getKeywords(BlockParameter) {
-  static constexpr StringLiteral keywords[] = {"element", "scale", "block",
-                                               "scale_rule", "tensor_scale"};
+  static constexpr StringLiteral keywords[] = {
+      "element",         "scale",      "block",     "scale_rule",
+      "tensor_scale",    "flatten",    "sub_block", "hadamard",
+      "hadamard_format", "requantize", "history"};
   return keywords;
 }
 

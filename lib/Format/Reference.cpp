@@ -1,14 +1,16 @@
 //===- Reference.cpp - Plain rounding, one value at a time ----------------===//
 //
-// Integer arithmetic only, so that the host's rounding mode and flush-to-zero
-// setting cannot change a result.
+// Only integer or exact arithmetic, so that the host's rounding mode and
+// flush-to-zero setting cannot change a result.
 //
 //===----------------------------------------------------------------------===//
 
 #include "fmt-mlir/Format/Reference.h"
+#include "fmt-mlir/Format/Codebook.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
+#include <cmath>
 #include <limits>
 
 using namespace llvm;
@@ -198,9 +200,75 @@ static Outcome getOutcome(const FloatSpec &spec, const Input &input,
   llvm_unreachable("unknown kind of input");
 }
 
+/// A finite input, rounded to odd in f64 and kept just outside of f32's range.
+/// It then compares with each value and boundary of a codebook as it did.
+static double toDouble(const Input &input) {
+  if (input.kind == Input::Zero)
+    return 0;
+  auto units = static_cast<uint64_t>(shiftRightSticky(input.significand, 75));
+  auto exponent =
+      static_cast<int>(std::clamp<int64_t>(input.exponent, -200, 200));
+  double magnitude = std::ldexp(static_cast<double>(units), exponent - 52);
+  return input.negative ? -magnitude : magnitude;
+}
+
+/// The position of the entry that `x` rounds to, which may be an overflow.
+static size_t chooseEntry(const FloatSpec &spec, double x, uint32_t random) {
+  const Codebook &book = *spec.codebook;
+  size_t below = book.find(x);
+  const Codebook::Entry &entry = book.entries[below];
+  if (x <= entry.value || below + 1 == book.entries.size())
+    return below;
+  if (book.kind == Codebook::Kind::Table)
+    return below + (x > entry.boundary);
+  bool negative = x < 0;
+  size_t inner = below + negative, outer = below + !negative;
+  uint64_t fraction = x == entry.boundary                      ? kHalf
+                      : std::abs(x) > std::abs(entry.boundary) ? kHalf + 1
+                                                               : 1;
+  if (book.kind == Codebook::Kind::Integer)
+    fraction = static_cast<uint64_t>(
+        std::ceil(std::ldexp(std::abs(x - book.entries[inner].value), 64)));
+  return roundsUp(spec, negative, book.entries[inner].code % 2, fraction,
+                  random)
+             ? outer
+             : inner;
+}
+
+static Outcome lookUp(const FloatSpec &spec, const Input &input,
+                      uint32_t random) {
+  const Codebook &book = *spec.codebook;
+  if (input.kind == Input::NaN)
+    return {.code = book.nan.value_or(book.getHighest().code),
+            .inexact = false};
+  bool finite = input.kind != Input::Infinite;
+  size_t last = book.entries.size() - 1, index = input.negative ? 0 : last;
+  double x = toDouble(input);
+  if (finite)
+    index = chooseEntry(spec, x, random);
+  if (index != 0 && index != last) {
+    const Codebook::Entry &entry = book.entries[index];
+    bool isRaised =
+        book.kind == Codebook::Kind::Posit && std::abs(x) < book.smallest;
+    return {.code = entry.code,
+            .inexact = entry.value != x,
+            .underflow = x != 0 && (entry.value == 0 || isRaised)};
+  }
+  bool saturates = spec.overflow == Overflow::Saturate ||
+                   (finite && spec.overflow == Overflow::SaturateOverflow);
+  if (book.infinity && !saturates)
+    return {.code = *(index ? book.infinity : book.negativeInfinity),
+            .inexact = finite,
+            .overflow = finite};
+  if (book.nan && !finite && spec.overflow <= Overflow::Special)
+    return {.code = *book.nan};
+  return {.code = (index ? book.getHighest() : book.getLowest()).code,
+          .overflow = finite};
+}
+
 static Rounded roundInput(const FloatSpec &spec, const Input &input,
                           uint32_t random) {
-  Outcome outcome = getOutcome(spec, input, random);
+  Outcome outcome = (spec.codebook ? lookUp : getOutcome)(spec, input, random);
   Rounded result{reference::decode(spec, outcome.code), outcome.code, {}};
   bool isNaN = spec.hasNaN() && outcome.code == spec.getNaNCode();
   uint64_t magnitude = outcome.code & ~getSignBit(spec);
@@ -291,6 +359,8 @@ static uint64_t composeF64(uint64_t significand, int exponent) {
 
 double reference::decode(const FloatSpec &spec, uint64_t code) {
   code &= maskTrailingOnes<uint64_t>(spec.getWidth());
+  if (spec.codebook)
+    return spec.codebook->values[code];
   uint64_t magnitude = code & ~getSignBit(spec);
   uint64_t sign = uint64_t{magnitude != code} << 63;
   uint64_t fraction = code & maskTrailingOnes<uint64_t>(spec.mantissa);

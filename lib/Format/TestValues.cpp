@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "fmt-mlir/Format/TestValues.h"
+#include "fmt-mlir/Format/Codebook.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/bit.h"
@@ -82,8 +83,10 @@ public:
   /// code, and the carrier's values on either side. Codes continue past both
   /// ends of the format.
   void addAround(int64_t code, bool isTie, const Twine &label) {
-    APFloat exact = getGridPoint(code, isTie);
-    APFloat below = exact;
+    addAround(getGridPoint(code, isTie), label);
+  }
+
+  void addAround(APFloat below, const Twine &label) {
     bool inexact = false;
     below.convert(carrier, APFloat::rmTowardZero, &inexact);
     APFloat above = below;
@@ -132,6 +135,25 @@ private:
 
 } // namespace
 
+/// Adds the ends of `codebook`, what is next to zero, and some random entries.
+static void addEntries(ValueSet &set, const Codebook &codebook, uint64_t seed,
+                       unsigned numRandom) {
+  auto add = [&](size_t index, const Twine &label) {
+    auto [value, code, boundary] = codebook.entries[index];
+    set.addAround(abs(APFloat(value)), label);
+    set.addAround(abs(APFloat(boundary)), "the tie after " + label);
+  };
+  size_t size = codebook.getFinite().size();
+  add(size, "the maximum");
+  add(1, "the minimum");
+  add(0, "one step under the range");
+  add(codebook.find(0), "zero");
+  add(codebook.find(0) + 1, "the smallest positive value");
+  std::mt19937_64 generator(seed);
+  for (unsigned index = 0; index < numRandom; ++index)
+    add(1 + generator() % size, "a random code");
+}
+
 std::vector<TestValue> mlir::fmt::getTestValues(const FloatSpec &spec,
                                                 const fltSemantics &carrier,
                                                 uint64_t seed,
@@ -140,6 +162,10 @@ std::vector<TestValue> mlir::fmt::getTestValues(const FloatSpec &spec,
   set.add(APFloat::getZero(carrier), "zero");
   set.add(APFloat::getInf(carrier), "infinity");
   set.add(APFloat::getQNaN(carrier), "NaN");
+  if (spec.codebook) {
+    addEntries(set, *spec.codebook, seed, numRandom);
+    return set.take();
+  }
 
   // The last code of a 64-bit format has no successor in an int64_t.
   auto max = static_cast<int64_t>(

@@ -7,6 +7,7 @@ add_fmt_library(FmtLab
   ModelSearch.cpp
   ModelWorkload.cpp
   Probe.cpp
+  Recipe.cpp
   Round.cpp
   Search.cpp
   Sensitivity.cpp

@@ -16,8 +16,10 @@ Expected<Known> Known::parse(StringRef text) {
   Known known;
   if (text.empty())
     return known;
-  auto set = [&](Parameter parameter, StringRef value) {
+  auto set = [&](Parameter parameter, StringRef value) -> Error {
     known.parameters.push_back(parameter);
+    if (parameter >= Parameter::Encoding)
+      return createStringError("only a float format can be inferred");
     return setParameter(known.spec, parameter, value);
   };
   auto [widths, overrides] = text.trim().split(':');

@@ -228,7 +228,7 @@ Expected<Finding> lab::infer(const InferOptions &request,
   if (StringRef stem = sys::path::stem(request.output); !stem.empty())
     format.name = stem;
   format.name = toJSONText(format.name).getAsString().value();
-  for (Parameter parameter : getEnumerators<Parameter>()) {
+  for (Parameter parameter : getParameters(format.spec)) {
     Origin origin = getOrigin(parameter, request, *clues, *found);
     origin.source = toJSONText(origin.source).getAsString().value();
     format.origins[parameter] = std::move(origin);
@@ -247,7 +247,7 @@ Expected<Finding> lab::infer(const InferOptions &request,
 
   FindingWriter finding(*graded);
   json::Object parameters = getParametersJSON(format);
-  for (Parameter parameter : getEnumerators<Parameter>())
+  for (Parameter parameter : getParameters(format.spec))
     (*parameters.getObject(toKeyword(parameter)))["candidates"] =
         getCandidates(*found, parameter);
   finding.json["parameters"] = std::move(parameters);

@@ -43,6 +43,9 @@ static std::vector<std::string> getValuesToTry(const FloatSpec &spec,
     return {"1", "4", "8", "16", "32"};
   case Parameter::Overflow:
     return keywords(spec.overflow);
+  case Parameter::Encoding:
+  case Parameter::Table:
+    return {};
   }
   llvm_unreachable("unknown parameter");
 }
@@ -158,7 +161,7 @@ Expected<Finding> lab::sensitivity(const Format &format,
     return baseline.takeError();
   Study study(workload, *baseline);
   json::Object guesses;
-  for (Parameter parameter : getEnumerators<Parameter>()) {
+  for (Parameter parameter : getParameters(format.spec)) {
     std::vector<Format> alternatives = getAlternatives(format, parameter);
     if (alternatives.empty())
       continue;

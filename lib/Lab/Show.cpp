@@ -14,6 +14,8 @@ static constexpr unsigned kMaxListedWidth = 16;
 
 /// Puts a space between the fields of `bits`, which has a character for each.
 static std::string separateFields(const FloatSpec &spec, std::string bits) {
+  if (spec.codebook)
+    return bits;
   if (spec.mantissa)
     bits.insert(bits.size() - spec.mantissa, " ");
   if (spec.isSigned)
@@ -48,6 +50,8 @@ static void addLayoutAndLimits(FindingWriter &finding, const FloatSpec &spec) {
   std::string layout = separateFields(
       spec, std::string(spec.isSigned, 's') + std::string(spec.exponent, 'e') +
                 std::string(spec.mantissa, 'm'));
+  if (spec.codebook)
+    layout = getShortForm(FloatSpec::get(*spec.codebook));
   finding.json["width"] = spec.getWidth();
   finding.json["layout"] = layout;
   finding.json["limits"] = getLimitsJSON(spec);

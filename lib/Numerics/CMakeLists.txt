@@ -25,6 +25,7 @@ add_fmt_library(FmtNumerics
   RemoveEdges.cpp
   ResolveSizes.cpp
   Rounding/CodeEmitter.cpp
+  Rounding/CodebookEmitter.cpp
   Rounding/ExactArithmetic.cpp
   Rounding/Limits.cpp
   Rounding/RandomBits.cpp

@@ -17,6 +17,7 @@ json::Value mlir::fmt::toJSON(const ChoicePoint &point) {
       {"modules", json::Array(map_range(op.modules, toJSONText))},
       {"classes", json::Array(map_range(op.classes, toJSONText))},
       {"pass", toKeyword(op.pass)},
+      {"product", op.product ? json::Value(toKeyword(*op.product)) : nullptr},
       {"location", toJSONText(point.location)},
       {"input", point.input},
       {"inputs", point.numInputs},
@@ -29,11 +30,13 @@ bool mlir::fmt::fromJSON(const json::Value &value, ChoicePoint &point,
   json::ObjectMapper mapper(value, path);
   OpInfo &op = point.op;
   std::string opClass, pass;
+  std::optional<std::string> product;
   std::vector<std::string> names, modules, classes;
   if (!mapper || !mapper.map("op", opClass) || !mapper.map("names", names) ||
       !mapper.map("file", op.file) || !mapper.map("line", op.line) ||
       !mapper.map("modules", modules) || !mapper.map("classes", classes) ||
-      !mapper.map("pass", pass) || !mapper.map("location", point.location) ||
+      !mapper.map("pass", pass) || !mapper.map("product", product) ||
+      !mapper.map("location", point.location) ||
       !mapper.map("input", point.input) ||
       !mapper.map("inputs", point.numInputs) ||
       !mapper.map("elements", point.elements) ||
@@ -46,6 +49,7 @@ bool mlir::fmt::fromJSON(const json::Value &value, ChoicePoint &point,
     path.report("expected a choice point");
     return false;
   }
+  op.product = fromKeyword<LinearProduct>(product.value_or(""));
   op.names.assign(names.begin(), names.end());
   op.modules.assign(modules.begin(), modules.end());
   op.classes.assign(classes.begin(), classes.end());
@@ -58,9 +62,15 @@ uint64_t mlir::fmt::countBits(const AnyFormat &format, uint64_t elements,
   const auto *blocks = std::get_if<BlockFormat>(&format);
   if (!blocks || elements == 0)
     return bits;
-  uint64_t scales = blocks->block == BlockFormat::kWholeTensor
-                        ? 1
-                        : elements / length * divideCeil(length, blocks->block);
+  uint64_t scales = 1;
+  if (blocks->flatten)
+    scales = divideCeil(elements, blocks->block);
+  else if (blocks->block != BlockFormat::kWholeTensor)
+    scales = divideCeil(elements / length, blocks->rows) *
+             divideCeil(length, blocks->block);
+  scales *= 1 + blocks->steps.count("offset");
+  // A sub-block has one bit of its own.
+  bits += blocks->subBlock ? divideCeil(elements, blocks->subBlock) : 0;
   return bits + scales * blocks->scale.spec.getWidth() +
          (blocks->tensorScale ? blocks->tensorScale->spec.getWidth() : 0);
 }

@@ -34,6 +34,9 @@ static Error readItem(StringRef key, const DocumentNode &item, Match &match) {
   if (key == "op")
     return item.locate(parseKeyword<OpClass>("op class", item.text)
                            .moveInto(match.ops.emplace_back()));
+  if (key == "product")
+    return item.locate(parseKeyword<LinearProduct>("product", item.text)
+                           .moveInto(match.products.emplace_back()));
   if (key == "name")
     return readGlob(item, match.name.empty() ? match.name
                                              : match.otherNames.emplace_back());
@@ -61,7 +64,7 @@ static Error readField(const DocumentNode &field, Match &match) {
 
 Error mlir::fmt::readMatch(const DocumentNode &node, Match &match) {
   if (Error error = node.checkKeys(
-          {"op", "name", "file", "module", "class", "pass", "line"}))
+          {"op", "product", "name", "file", "module", "class", "pass", "line"}))
     return error;
   for (const DocumentNode &field : node.children)
     if (Error error = readField(field, match))

@@ -10,9 +10,9 @@ using namespace llvm;
 namespace mlir::fmt {
 
 ArrayRef<StringLiteral> getKeywords(OpClass) {
-  static constexpr StringLiteral keywords[] = {"argument",    "constant",
-                                               "contraction", "reduction",
-                                               "elementwise", "return"};
+  static constexpr StringLiteral keywords[] = {
+      "argument",    "constant", "contraction", "reduction",
+      "elementwise", "return",   "linear"};
   return keywords;
 }
 
@@ -24,6 +24,12 @@ ArrayRef<StringLiteral> getKeywords(Boundary) {
 ArrayRef<StringLiteral> getKeywords(OperandRole) {
   static constexpr StringLiteral keywords[] = {"weight", "activation",
                                                "gradient"};
+  return keywords;
+}
+
+ArrayRef<StringLiteral> getKeywords(LinearProduct) {
+  static constexpr StringLiteral keywords[] = {"forward", "input_gradient",
+                                               "weight_gradient"};
   return keywords;
 }
 
@@ -95,7 +101,9 @@ bool Match::matches(const OpInfo &op) const {
     return wanted.line == op.line && (matchesFile(wanted.file, op.file) ||
                                       matchesGlob("*/" + wanted.file, op.file));
   };
-  return (ops.empty() || is_contained(ops, op.opClass)) &&
+  return (ops.empty() || is_contained(ops, op.opClass) ||
+          (op.product && is_contained(ops, OpClass::Linear))) &&
+         (products.empty() || is_contained(products, op.product)) &&
          pass.value_or(op.pass) == op.pass &&
          (matchesAny(name, op.names, matchesGlob) ||
           (!otherNames.empty() &&
@@ -131,8 +139,10 @@ size_t Rule::getNumListedInputs() const {
 
 bool Rule::reachesInside(OpClass opClass) const {
   bool isSum = opClass == OpClass::Contraction || opClass == OpClass::Reduction;
-  return compute || ((isSum || opClass == OpClass::Constant) &&
-                     is_contained(match.ops, opClass));
+  bool isLinear = opClass == OpClass::Contraction || opClass == OpClass::Linear;
+  return compute || (isLinear && match.asksForLinear()) ||
+         ((isSum || opClass == OpClass::Constant) &&
+          is_contained(match.ops, opClass));
 }
 
 Expected<Proxy> Proxy::get(StringRef type, Format format, Boundary boundary) {
@@ -187,7 +197,7 @@ bool Policy::usesEdges() const {
         !(rule.result && isPlain(*rule.result)))
       return false;
     if (rule.match.ops.empty())
-      return !rule.compute;
+      return !rule.compute && !rule.match.asksForLinear();
     return !all_of(rule.match.ops,
                    [&](OpClass each) { return rule.reachesInside(each); });
   };

@@ -9,6 +9,9 @@ static json::Value matchToJSON(const Match &match) {
   json::Object object;
   if (!match.ops.empty())
     object["op"] = json::Array(map_range(match.ops, toKeyword<OpClass>));
+  if (!match.products.empty())
+    object["product"] =
+        json::Array(map_range(match.products, toKeyword<LinearProduct>));
   if (!match.name.empty())
     object["name"] = match.name;
   if (!match.otherNames.empty())
@@ -52,7 +55,10 @@ static json::Value accumulatorToJSON(const Accumulator &accumulator) {
       value = annotate(std::move(value), found->second);
     object[toKeyword(parameter)] = std::move(value);
   };
-  set(Format, toJSON(accumulator.format));
+  if (accumulator.rescale)
+    set(Rescale, toKeyword(*accumulator.rescale));
+  if (accumulator.kind != Accumulator::Kind::Plain)
+    set(Format, toJSON(accumulator.format));
   if (accumulator.product)
     set(Product, toJSON(*accumulator.product));
   if (!accumulator.unit.empty()) {
@@ -77,6 +83,8 @@ static json::Value ruleToJSON(const Rule &rule) {
     object["inputs"] = inputsToJSON(rule);
   if (rule.keep)
     object["keep"] = true;
+  if (rule.masterWeights)
+    object["master_weights"] = true;
   if (rule.compute)
     object["compute"] = toJSON(*rule.compute);
   if (rule.accumulate)

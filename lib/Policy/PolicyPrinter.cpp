@@ -10,7 +10,8 @@ using namespace mlir::fmt;
 /// The name of `value`, if it is a format that its name alone gives.
 static std::optional<StringRef> getSufficientName(const json::Value &value) {
   const json::Object *object = value.getAsObject();
-  if (!object || !(object->get("exponent") || object->get("element")))
+  if (!object || !(object->get("exponent") || object->get("element") ||
+                   object->get("encoding")))
     return std::nullopt;
   StringRef name = object->getString("name").value_or("");
   std::optional<AnyFormat> named = expectedToOptional(parseAnyFormat(name));

@@ -63,6 +63,8 @@ static Error setScalar(Accumulator &accumulator, AccumulatorParameter parameter,
     return parseInRange(name, text, INT32_MAX, accumulator.chunk);
   case AccumulatorParameter::FlushInputs:
     return parseBoolean(name, text, accumulator.flushInputs);
+  case AccumulatorParameter::Rescale:
+    return parseKeyword<Rescale>(name, text).moveInto(accumulator.rescale);
   default:
     accumulator.unit = text.lower();
     if (!is_contained(getUnitNames(), accumulator.unit))
@@ -79,7 +81,8 @@ static Error checkAccumulatorKeys(const DocumentNode &node) {
   for (auto [key, other] : {Pair{"block", "unit"},
                             {"align", "unit"},
                             {"product", "unit"},
-                            {"product", "block"}})
+                            {"product", "block"},
+                            {"rescale", "chunk"}})
     if (node.find(key) && node.find(other))
       return node.find(key)->keyError("'" + key + "' cannot go with '" + other +
                                       "'");
@@ -95,7 +98,8 @@ static Error checkAccumulatorKeys(const DocumentNode &node) {
     return flush->keyError(
         "'flush_inputs' is for matrix units; elsewhere, give 'inputs' a format "
         "with subnormals=flush_before");
-  if (!node.find("format"))
+  if (!node.find("format") &&
+      !(node.find("rescale") && node.children.size() == 1))
     return node.error("the key 'format' is missing");
   return Error::success();
 }
@@ -174,7 +178,9 @@ Error PolicyReader::readProxy(const DocumentNode &entry, Proxy &proxy) {
 
 Error PolicyReader::readAccumulator(const DocumentNode &node,
                                     Accumulator &accumulator) {
-  if (!node.isMapping() || node.find("exponent") || node.find("base"))
+  if (!node.isMapping() || any_of(node.children, [](const DocumentNode &entry) {
+        return entry.key == "base" || fromKeyword<Parameter>(entry.key);
+      }))
     return readFormat(node, accumulator.format);
   if (Error error = checkAccumulatorKeys(node))
     return error;
@@ -203,6 +209,9 @@ Error PolicyReader::readAccumulator(const DocumentNode &node,
     accumulator.kind = Accumulator::Kind::NamedUnit;
   else if (accumulator.block != 0)
     accumulator.kind = Accumulator::Kind::MatrixUnit;
+  else if (!node.find("format"))
+    std::tie(accumulator.kind, accumulator.format) =
+        std::pair(Accumulator::Kind::Plain, cantFail(parseFormat("f32")));
   return Error::success();
 }
 
@@ -255,14 +264,18 @@ Error PolicyReader::readRuleField(const DocumentNode &field, Rule &rule) {
     return readAccumulator(field, rule.accumulate.emplace(Accumulator()));
   if (field.key == "result")
     return readFormat(field, rule.result.emplace());
+  if (field.key == "master_weights")
+    return field.locate(
+        parseBoolean("master_weights", field.text, rule.masterWeights));
   if (field.key == "keep")
     return field.locate(parseBoolean("keep", field.text, rule.keep));
   return field.key == "inputs" ? readInputs(field, rule) : Error::success();
 }
 
 Error PolicyReader::readRule(const DocumentNode &node, Rule &rule) {
-  if (Error error = node.checkKeys({"match", "inputs", "compute", "accumulate",
-                                    "product", "result", "keep", "notes"}))
+  if (Error error =
+          node.checkKeys({"match", "inputs", "compute", "accumulate", "product",
+                          "result", "keep", "master_weights", "notes"}))
     return error;
   rule.location = node.children.empty()
                       ? node.getLocation()
@@ -295,8 +308,8 @@ Error PolicyReader::readRule(const DocumentNode &node, Rule &rule) {
 }
 
 Error PolicyReader::readPolicy(const DocumentNode &root, Policy &policy) {
-  if (Error error = root.checkKeys(
-          {"formats", "proxy", "rules", "granularity", "via", "notes"}))
+  if (Error error = root.checkKeys({"formats", "proxy", "rules", "recipe",
+                                    "granularity", "via", "notes"}))
     return error;
   if (const DocumentNode *via = root.find("via")) {
     if (via->text != "f16" && via->text != "bf16")
@@ -339,6 +352,9 @@ Error PolicyReader::readPolicy(const DocumentNode &root, Policy &policy) {
       if (Error error = readRule(item, policy.rules.emplace_back()))
         return error;
   }
+  if (const DocumentNode *recipe = root.find("recipe"))
+    if (Error error = policy.addRecipe(recipe->text))
+      return recipe->locate(std::move(error));
   return root.readOptionalText("notes", policy.notes);
 }
 

@@ -61,6 +61,9 @@ Prediction Prediction::get(ArrayRef<uint64_t> histogram,
 
 std::optional<BiasRange> BiasRange::getLossless(ArrayRef<uint64_t> histogram,
                                                 const FloatSpec &spec) {
+  // Only a float has a bias.
+  if (spec.codebook)
+    return std::nullopt;
   Exponents exponents = Exponents::get(histogram);
   if (exponents.bins.empty())
     return BiasRange();

@@ -3,6 +3,7 @@
 #include "fmt-mlir/Report/Report.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir::fmt;
 using namespace llvm;
@@ -98,7 +99,7 @@ const Format *Report::findFormat(const SiteInfo &site) const {
 
 static void addSettings(std::vector<Setting> &settings, const Format &format,
                         const Twine &prefix) {
-  for (Parameter parameter : getEnumerators<Parameter>())
+  for (Parameter parameter : getParameters(format.spec))
     if (parameter != Parameter::RandomBits || format.spec.isStochastic())
       settings.push_back({(prefix + toKeyword(parameter)).str(),
                           getParameter(format.spec, parameter),
@@ -112,18 +113,23 @@ std::vector<Setting> mlir::fmt::getSettings(const AnyFormat &format) {
     addSettings(settings, std::get<Format>(format), "");
     return settings;
   }
-  auto addOwn = [&](BlockParameter parameter, StringRef value) {
-    settings.push_back(
-        {toKeyword(parameter).str(), value.str(), block->getOrigin(parameter)});
+  auto addOwn = [&](BlockParameter parameter) {
+    json::Value value = getParameterJSON(*block, parameter);
+    settings.push_back({toKeyword(parameter).str(),
+                        value.getAsString() ? value.getAsString()->str()
+                                            : formatv("{0}", value).str(),
+                        block->getOrigin(parameter)});
   };
   auto addPart = [&](BlockParameter parameter, const Format &part) {
-    addOwn(parameter, part.name);
+    addOwn(parameter);
     addSettings(settings, part, toKeyword(parameter) + ".");
   };
-  addOwn(BlockParameter::Block, block->block == BlockFormat::kWholeTensor
-                                    ? "tensor"
-                                    : std::to_string(block->block));
-  addOwn(BlockParameter::ScaleRule, toKeyword(block->scaleRule));
+  for (BlockParameter parameter : getParameters(*block))
+    if (parameter >= BlockParameter::Block &&
+        parameter != BlockParameter::TensorScale)
+      addOwn(parameter);
+  for (const auto &[name, step] : block->steps)
+    settings.push_back({"steps." + name, step.formula, step.origin});
   addPart(BlockParameter::Element, block->element);
   addPart(BlockParameter::Scale, block->scale);
   if (block->tensorScale)

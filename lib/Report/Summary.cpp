@@ -329,8 +329,8 @@ static void printAdvice(raw_ostream &os, const Verdict &verdict) {
 /// One line: the grade, and the parameters that may be guesses.
 static void printDoubts(raw_ostream &os, std::string text,
                         ArrayRef<Setting> settings) {
-  for (Provenance doubt :
-       {Provenance::Inferred, Provenance::Assumed, Provenance::Unstated}) {
+  for (Provenance doubt : {Provenance::Simulated, Provenance::Inferred,
+                           Provenance::Assumed, Provenance::Unstated}) {
     SmallVector<StringRef> names;
     for (const Setting &setting : settings)
       if (setting.origin.provenance == doubt)

@@ -5,6 +5,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include <cmath>
+#include <functional>
 
 using namespace llvm;
 using namespace mlir::fmt;
@@ -47,13 +48,25 @@ static SiteInfo findSite(const Report &report, const NonFiniteOrigin &origin) {
   return {origin.name, origin.location, "", "", "", ""};
 }
 
-static Counts sumBackwardCounts(const Report &report) {
+static Counts sumCountsIf(const Report &report,
+                          function_ref<bool(const SiteInfo &)> test) {
   SiteCounts sum;
   if (report.counts)
     for (auto [site, own] : zip_equal(report.sites, *report.counts))
-      if (getScope(site).pass == Direction::Backward)
+      if (test(site))
         sum += {own.counts, 0, {}};
   return sum.counts;
+}
+
+static bool isBackward(const SiteInfo &site) {
+  return getScope(site).pass == Direction::Backward;
+}
+
+/// Whether a bias or a loss scale would move the values within their format.
+static bool hasBias(const Report &report, const SiteInfo &site) {
+  const Format *format = report.findFormat(site);
+  return format && !format->spec.codebook &&
+         !is_contained({"scale", "offset", "tensor_scale"}, site.role);
 }
 
 /// A few values near zero are lost in any format.
@@ -130,7 +143,7 @@ static std::pair<Status, std::string> judge(const Report &report,
   if (size >= kDoubtful)
     return {Status::Doubtful, "Doubtful: " + measured + "."};
   // Gradients are no results in PyTorch, and elsewhere a loss outweighs them.
-  Counts backward = sumBackwardCounts(report);
+  Counts backward = sumCountsIf(report, isBackward);
   if (2 * backward[Count::Underflow] > backward[Count::Inexact])
     return {Status::Doubtful,
             "Doubtful: " + measured +
@@ -184,6 +197,8 @@ static bool adviseOnSaturation(const Report &report,
                      spellCount(count, "value") + " saturated " + site.format +
                      spellPlace(site.name, site.location) + ".");
     adviseOnOverflow(site, advice);
+    if (format->spec.codebook)
+      advice.back() = "Scale the values, with a block format of such elements.";
     return true;
   }
   return false;
@@ -191,8 +206,16 @@ static bool adviseOnSaturation(const Report &report,
 
 static void adviseOnUnderflow(const Report &report, bool isUsable,
                               std::vector<std::string> &advice) {
-  Counts all = sumCounts(report.counts.value());
-  Counts backward = sumBackwardCounts(report);
+  auto isBiased = std::bind_front(hasBias, std::cref(report));
+  if (!isUsable &&
+      hasManyUnderflows(sumCountsIf(report, std::not_fn(isBiased))))
+    advice.emplace_back("Small values are lost beside large ones. Give them "
+                        "smaller blocks or wider elements, which fm.tune can "
+                        "choose.");
+  Counts all = sumCountsIf(report, isBiased);
+  Counts backward = sumCountsIf(report, [&](const SiteInfo &site) {
+    return isBiased(site) && isBackward(site);
+  });
   if (hasManyUnderflows(backward) &&
       (isUsable || 2 * backward[Count::Underflow] > all[Count::Underflow]))
     advice.emplace_back("Gradients underflow, which the error may not show: "

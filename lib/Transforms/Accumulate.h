@@ -3,21 +3,29 @@
 #ifndef FMT_MLIR_LIB_TRANSFORMS_ACCUMULATE_H
 #define FMT_MLIR_LIB_TRANSFORMS_ACCUMULATE_H
 
+#include "Blocks.h"
 #include "ModelOps.h"
-#include "SiteBuilder.h"
 
 namespace mlir::fmt {
 
+/// An input of a sum that holds the elements of a block format.
+struct ScaledInput {
+  OpOperand *use;
+  const BlockFormat *format;
+  Scales scales;
+};
+
 /// Makes the reduction `op` run in index order, with its rule's accumulator if
-/// it has one, and multiplies a sum by `scales`. Returns `op`, or the op that
+/// it has one, and applies the scales of `scaled`. Returns `op`, or the op that
 /// replaces it, whose results may have other float types.
 FailureOr<Operation *> accumulate(SiteBuilder &rounder, Operation *op,
-                                  const ModelOp &model, ValueRange scales);
+                                  const ModelOp &model,
+                                  ArrayRef<ScaledInput> scaled);
 
-/// Whether `input` is a factor of a unit's products, so that a scale of the
-/// whole tensor is applied to the sum instead.
-bool takesElements(const Accumulator &accumulator, Operation *op,
-                   OpOperand &input);
+/// Whether the accumulator of `model`, whose op is now `op`, multiplies the
+/// elements of `input`, and applies their scales itself.
+bool takesElements(const ModelOp &model, Operation *op, OpOperand &input,
+                   const BlockFormat &format);
 
 } // namespace mlir::fmt
 

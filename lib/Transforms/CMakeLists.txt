@@ -1,21 +1,31 @@
 add_fmt_library(FmtTransforms
   Accumulate.cpp
+  AlignedUnits.cpp
   Blocks.cpp
   Chooser.cpp
   Constants.cpp
   Emulate.cpp
   Emulator.cpp
+  Histories.cpp
   Instrument.cpp
+  Linears.cpp
+  MasterWeights.cpp
   ModelOps.cpp
   OpEmulator.cpp
   Proxies.cpp
   Roles.cpp
+  RoundingUnits.cpp
   Rules.cpp
   Scalars.cpp
+  ScaleRules.cpp
   SiteBuilder.cpp
   Sites.cpp
   Sources.cpp
   SplitGradient.cpp
+  Steps.cpp
+  SumBuilder.cpp
+  TensorBuilder.cpp
+  Tiling.cpp
   Units.cpp
 
   LINK FmtDialect FmtPolicy FmtSupport)

@@ -160,16 +160,16 @@ static ChoicePoint describeInput(const ModelOp &op, size_t input,
   return point;
 }
 
-FailureOr<SmallVector<ModelOp>>
+FailureOr<std::vector<ModelOp>>
 Chooser::offerFormats(const ModelOp &op, ArrayRef<AnyFormat> formats,
                       Warned &warned) {
   SmallVector<SmallVector<OpOperand *, 1>> inputs = getInputs(op.op);
-  SmallVector<ChoicePoint> offered;
+  std::vector<ChoicePoint> offered;
   for (auto [index, uses, format] : llvm::enumerate(inputs, op.inputs))
     if (format)
       offered.push_back(describeInput(op, index, *uses.front(), formats));
   if (offered.empty())
-    return SmallVector<ModelOp>{op};
+    return std::vector<ModelOp>{op};
 
   // The op goes into the branches of its largest input, whose rounding can then
   // fuse with it. Each of the others is stored between two switches.
@@ -201,7 +201,7 @@ Chooser::offerFormats(const ModelOp &op, ArrayRef<AnyFormat> formats,
       use->set(branches->getResult(0));
   }
 
-  SmallVector<ModelOp> copies;
+  std::vector<ModelOp> copies;
   for (auto [choice, each] :
        llvm::enumerate(branch(op.op, addPoint(offered.back()), numChoices))) {
     ModelOp &copy = copies.emplace_back(op);

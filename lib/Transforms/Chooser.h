@@ -35,7 +35,7 @@ public:
 
   /// Lets a call choose among `formats` for each input of `op`. Gives the ops
   /// that replace it, each with the inputs that are still to be rounded.
-  FailureOr<SmallVector<ModelOp>>
+  FailureOr<std::vector<ModelOp>>
   offerFormats(const ModelOp &op, ArrayRef<AnyFormat> formats, Warned &warned);
 
 private:

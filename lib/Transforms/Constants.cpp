@@ -147,9 +147,10 @@ Value SiteBuilder::clampMasks(Value value, const Sources &sources,
   if (mask == 0)
     return value;
 
-  // As a rounding, this follows the bias that a sweep chooses at run time.
+  // As a rounding, this follows the layout that a sweep chooses at run time.
   Format saturating = withOverflow(format.getFormat(), Overflow::Saturate);
-  saturating.spec.rounding = Rounding::NearestEven;
+  if (!saturating.spec.codebook)
+    saturating.spec.rounding = Rounding::NearestEven;
   Value clamped =
       roundUncounted(value, getAttr(saturating), mark::Uncounted::kName);
   if (!hasOthers)

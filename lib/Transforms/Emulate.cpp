@@ -38,8 +38,9 @@ FailureOr<std::vector<Explanation>> fmt::explainPolicy(ModuleOp module,
     // An edge has the rule of the op before it.
     if (op.opClass != OpClass::Argument && getEdge(op))
       continue;
-    explanations.push_back({getLocationName(op.loc).str(),
-                            getLocationLine(op.loc), op.opClass, std::nullopt});
+    explanations.push_back(
+        {getLocationName(op.loc).str(), getLocationLine(op.loc),
+         op.info.product ? OpClass::Linear : op.opClass, std::nullopt});
     if (op.rule)
       explanations.back().rule = op.rule - policy.rules.data();
   }
@@ -109,13 +110,17 @@ private:
   Expected<Policy> readPolicy() {
     if (given)
       return *given;
-    if (format.empty() && (policy.empty() || everyStep))
+    if (format.empty() && ((policy.empty() && recipe.empty()) || everyStep))
       return createStringError(
           "fmt-emulate needs either 'format=F', with or without "
           "'every-step', or 'policy=FILE', or both");
     Expected<Policy> read = policy.empty() ? Policy() : loadPolicy(policy);
     if (!read)
       return read;
+    read->passesHistories = histories;
+    if (!recipe.empty())
+      if (llvm::Error error = read->addRecipe(recipe))
+        return error;
     if (!granularity.empty())
       if (llvm::Error error =
               parseKeyword<Granularity>("granularity", granularity)

@@ -3,6 +3,7 @@
 #include "Emulator.h"
 
 #include "Chooser.h"
+#include "Linears.h"
 #include "OpEmulator.h"
 #include "Proxies.h"
 #include "Rules.h"
@@ -19,7 +20,12 @@ using namespace mlir::fmt;
 static void warnAboutUnusedRules(ModuleOp module, const Policy &policy,
                                  ArrayRef<ModelOp> ops) {
   for (const Rule &rule : policy.rules) {
-    if (llvm::any_of(ops, [&](const ModelOp &op) { return op.rule == &rule; }))
+    // A recipe also serves a model that computes no gradients.
+    const Match &match = rule.match;
+    if (llvm::any_of(ops,
+                     [&](const ModelOp &op) { return op.rule == &rule; }) ||
+        (!match.products.empty() &&
+         !llvm::is_contained(match.products, LinearProduct::Forward)))
       continue;
     bool isShadowed = llvm::any_of(
         ops, [&](const ModelOp &op) { return rule.match.matches(op.info); });
@@ -37,8 +43,9 @@ static void eraseUnusedConversions(ModuleOp module) {
   module.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
     bool isConversion =
         isa<DequantizeOp, arith::ConstantOp, tensor::EmptyOp>(op) ||
-        mark::Exact::isOn(op) ||
+        mark::Exact::isOn(op) || mark::Bypassed::isOn(op) ||
         (mark::Emulated::isOn(op) && isMemoryEffectFree(op));
+    mark::Bypassed::remove(op);
     if (isConversion && op->use_empty())
       op->erase();
   });
@@ -117,9 +124,9 @@ static bool mayRewrite(const ModelOp &op, const ProxyUse &proxy) {
 namespace {
 class Emulator {
 public:
-  /// `chooser` builds the choices of `offer`. Both may be null.
+  /// `chooser` builds the choices of `offer`. They and `histories` may be null.
   Emulator(ModuleOp module, const Policy &policy, ArrayRef<ModelOp> ops,
-           const Offer *offer, Chooser *chooser);
+           const Offer *offer, Chooser *chooser, Histories *histories);
 
   LogicalResult run();
 
@@ -152,9 +159,10 @@ private:
 } // namespace
 
 Emulator::Emulator(ModuleOp module, const Policy &policy, ArrayRef<ModelOp> ops,
-                   const Offer *offer, Chooser *chooser)
+                   const Offer *offer, Chooser *chooser, Histories *histories)
     : policy(policy), ops(ops), offer(offer), chooser(chooser) {
   keepRule.keep = true;
+  state.histories = histories;
   for (auto [index, op] : llvm::enumerate(ops)) {
     proxyUses.push_back(prepare(op, policy));
     if (op.opClass == OpClass::Argument)
@@ -190,7 +198,7 @@ void Emulator::emulateWideConstant(const ModelOp &op, OpEmulator &emulator) {
 }
 
 LogicalResult Emulator::emulateOp(const ModelOp &op, const ProxyUse &proxy) {
-  FailureOr<SmallVector<ModelOp>> copies = SmallVector{op};
+  FailureOr<std::vector<ModelOp>> copies = std::vector{op};
   if (offersFormats(op)) {
     copies = chooser->offerFormats(op, offer->formats, state.warned);
   } else if (mayKeep(op) && (formsBlocks(op) || mayRewrite(op, proxy))) {
@@ -266,7 +274,25 @@ findChoosingEntry(ModuleOp module, const Policy &policy, const Offer &offer) {
   if (!first || first->inputs.empty() || first->compute || first->accumulate ||
       first->result)
     return refuse("formats need a first rule that has only 'inputs'");
+  for (const AnyFormat &format : offer.formats)
+    if (const auto *blocks = std::get_if<BlockFormat>(&format);
+        blocks && !blocks->hadamard.empty())
+      return refuse("a Hadamard transform is for both inputs or for neither");
   return entry;
+}
+
+/// As chooseRules, once the linear layers that form blocks multiply matrices.
+static FailureOr<std::vector<ModelOp>> prepareOps(ModuleOp module,
+                                                  const Policy &policy) {
+  FailureOr<std::vector<ModelOp>> ops = chooseRules(module, policy);
+  if (failed(ops))
+    return failure();
+  bool hasChanged = false;
+  for (const ModelOp &op : *ops)
+    if (op.info.product && op.rule && op.rule->match.asksForLinear() &&
+        llvm::any_of(op.inputs, isBlock))
+      hasChanged |= flattenProduct(op.op);
+  return hasChanged ? chooseRules(module, policy) : std::move(ops);
 }
 
 LogicalResult fmt::applyPolicy(ModuleOp module, const Policy &policy,
@@ -276,22 +302,32 @@ LogicalResult fmt::applyPolicy(ModuleOp module, const Policy &policy,
         module.getLoc(),
         "this model is emulated and lowered already, so the arithmetic of its "
         "roundings would be rounded too; give the model from before fmt-lower");
-  FailureOr<func::FuncOp> entry =
-      offer ? findChoosingEntry(module, policy, *offer) : func::FuncOp();
+  FailureOr<func::FuncOp> entry = func::FuncOp();
+  if (offer)
+    entry = findChoosingEntry(module, policy, *offer);
+  else if (policy.passesHistories)
+    entry = getEntryFunction(module);
   if (failed(entry))
     return failure();
   size_t earlier = countRoundings(module);
   if (failed(replaceProxyTypes(module, policy.proxies)))
     return failure();
-  FailureOr<std::vector<ModelOp>> ops = chooseRules(module, policy);
+  FailureOr<std::vector<ModelOp>> ops = prepareOps(module, policy);
   if (failed(ops))
     return failure();
   warnAboutUnusedRules(module, policy, *ops);
   auto chooser = offer ? std::make_unique<Chooser>(*entry) : nullptr;
-  if (failed(Emulator(module, policy, *ops, offer, chooser.get()).run()))
+  auto histories = policy.passesHistories && !offer
+                       ? std::make_unique<Histories>(*entry)
+                       : nullptr;
+  if (failed(
+          Emulator(module, policy, *ops, offer, chooser.get(), histories.get())
+              .run()))
     return failure();
   if (chooser)
     chooser->finish();
+  if (histories)
+    histories->finish();
 
   finishSignatures(module);
   exposeOperandFormats(module);

@@ -34,6 +34,10 @@ struct ModelOp {
   /// What the rule rounds each input and the results to here; null for nothing.
   SmallVector<const AnyFormat *, 2> inputs = {};
   const AnyFormat *result = nullptr;
+  /// The role of each input, if the op is linear or its rule asks.
+  SmallVector<OperandRole, 2> roles = {};
+  /// Whether the program rounds only again what its forward pass has rounded.
+  bool repeatsForward = false;
 
   bool isKept() const { return rule && rule->keep; }
 };

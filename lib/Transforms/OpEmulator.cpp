@@ -2,13 +2,13 @@
 
 #include "OpEmulator.h"
 
-#include "Accumulate.h"
-#include "Blocks.h"
+#include "MasterWeights.h"
 #include "Proxies.h"
 #include "Scalars.h"
 #include "fmt-mlir/Dialect/ModuleInfo.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::fmt;
@@ -196,8 +196,57 @@ LogicalResult OpEmulator::emulateReturn() {
 // Other ops
 //===----------------------------------------------------------------------===//
 
-/// Adds to `scales` those that a matrix unit leaves to be applied to its sum.
-LogicalResult OpEmulator::roundInputs(SmallVectorImpl<Value> &scales) {
+FailureOr<Blocks> OpEmulator::formInputBlocks(size_t index, OpOperand &use,
+                                              Value input) {
+  const auto &format = std::get<BlockFormat>(*model.inputs[index]);
+  BlockRequest request{"inputs", getBlockDim(model.opClass, use)};
+  request.wantsElements = takesElements(model, op, use, format);
+  auto exchange = [&](function_ref<Value()> findAmax) {
+    // A layer's weight and activation get one scale for both passes.
+    const OpInfo &info = model.info;
+    OperandRole role = model.roles[index];
+    bool repeats =
+        info.product && role != OperandRole::Gradient &&
+        (model.repeatsForward || info.product != LinearProduct::Forward);
+    std::string name =
+        info.product
+            ? info.weight + ":" + toKeyword(role).str()
+            : llvm::formatv("{0}@{1}:{2}", info.names.front(), info.line, index)
+                  .str();
+    return state.histories->exchange(rounder, {name, format.history, !repeats},
+                                     findAmax);
+  };
+  if (format.history && state.histories) {
+    if (!state.histories->reaches(op))
+      return rounder.emitError()
+             << "'" << format.name
+             << "' keeps a history for each op, so that cannot be in a loop or "
+                "a branch; unroll it, or scale by the tensor's own amax";
+    request.exchangeAmax = exchange;
+  }
+  return formBlocks(rounder, input, format, request);
+}
+
+/// A transform of one factor alone would change the product.
+static LogicalResult checkTransforms(const ModelOp &model) {
+  auto getSigns = [](const AnyFormat *format) {
+    const auto *blocks = std::get_if<BlockFormat>(format);
+    return blocks ? StringRef(blocks->hadamard) : "";
+  };
+  auto signs = llvm::map_to_vector(model.inputs, getSigns);
+  if (llvm::all_of(signs, std::mem_fn(&StringRef::empty)) ||
+      (model.opClass == OpClass::Contraction && llvm::all_equal(signs)))
+    return success();
+  return emitError(model.loc)
+         << "the rule at " << model.rule->location
+         << " gives an input a Hadamard transform, which cancels only if both "
+            "factors of a contraction have the same";
+}
+
+/// Adds to `scaled` the inputs whose scales are left to the op's accumulator.
+LogicalResult OpEmulator::roundInputs(SmallVectorImpl<ScaledInput> &scaled) {
+  if (failed(checkTransforms(model)))
+    return failure();
   if (size_t listed = rule.getNumListedInputs();
       listed && model.inputs.size() > listed)
     return rounder.emitError()
@@ -206,25 +255,24 @@ LogicalResult OpEmulator::roundInputs(SmallVectorImpl<Value> &scales) {
            << listed << " formats; give one format, or one for each input";
 
   rounder.setInsertionPoint(op);
+  size_t next = 0;
   for (auto [uses, format] : llvm::zip(getInputs(op), model.inputs)) {
+    size_t index = next++;
     if (!format)
       continue;
-    Value input = uses.front()->get(), rounded;
+    Value input = uses.front()->get(), rounded = input;
+    if (rule.masterWeights && model.roles[index] == OperandRole::Weight)
+      rounded = getMasterWeight(rounder, input);
     if (const auto *plain = std::get_if<Format>(format)) {
-      rounded = rounder.round(input, rounder.getAttr(*plain), "inputs");
+      rounded = rounder.round(rounded, rounder.getAttr(*plain), "inputs");
     } else {
-      const auto &blockFormat = std::get<BlockFormat>(*format);
-      FailureOr<Blocks> blocks =
-          formBlocks(rounder, input, blockFormat, "inputs",
-                     getBlockDim(model.opClass, *uses.front()));
+      FailureOr<Blocks> blocks = formInputBlocks(index, *uses.front(), rounded);
       if (failed(blocks))
         return failure();
       rounded = blocks->values;
-      if (blocks->elements && rule.accumulate &&
-          takesElements(*rule.accumulate, op, *uses.front())) {
-        rounded = blocks->elements;
-        scales.push_back(blocks->scale);
-      }
+      if (blocks->scales)
+        scaled.push_back(
+            {uses.front(), &std::get<BlockFormat>(*format), *blocks->scales});
       mark::Emulated::set(op);
     }
     setUses(uses,
@@ -290,8 +338,9 @@ FailureOr<SmallVector<Value>> OpEmulator::computeFunction() {
       return hasFloats(type) ? rounder.getF64Type() : type;
     });
 
-  SmallVector<Value> scales, results(op->getResults());
-  if (failed(roundInputs(scales)) ||
+  SmallVector<ScaledInput> scaled;
+  SmallVector<Value> results(op->getResults());
+  if (failed(roundInputs(scaled)) ||
       failed(rewriteScalars(rounder, op, results)))
     return failure();
   mark::Promise::remove(op);
@@ -304,7 +353,9 @@ FailureOr<SmallVector<Value>> OpEmulator::computeFunction() {
 FailureOr<SmallVector<Value>> OpEmulator::computeSteps() {
   SmallVector<Operation *> accumulating = getAccumulatingOps(op);
   bool accumulates = rule.accumulate && !accumulating.empty();
-  bool widens = !proxy.computes && hidesLosses();
+  // Elements are summed in f32, whatever type the model has.
+  bool widens = !proxy.computes &&
+                (hidesLosses() || (accumulates && rule.accumulate->rescale));
   // A proxy's sums run in its carrier, unless the rule says otherwise.
   if (!rule.compute || accumulates)
     for (Operation *step : accumulating)
@@ -323,11 +374,11 @@ FailureOr<SmallVector<Value>> OpEmulator::computeSteps() {
                  : type;
     });
 
-  SmallVector<Value> scales;
-  if (failed(roundInputs(scales)))
+  SmallVector<ScaledInput> scaled;
+  if (failed(roundInputs(scaled)))
     return failure();
   if (accumulates || llvm::any_of(accumulating, hasTarget)) {
-    FailureOr<Operation *> ordered = accumulate(rounder, op, model, scales);
+    FailureOr<Operation *> ordered = accumulate(rounder, op, model, scaled);
     if (failed(ordered))
       return failure();
     op = *ordered;

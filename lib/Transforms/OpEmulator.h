@@ -3,7 +3,9 @@
 #ifndef FMT_MLIR_LIB_TRANSFORMS_OPEMULATOR_H
 #define FMT_MLIR_LIB_TRANSFORMS_OPEMULATOR_H
 
+#include "Accumulate.h"
 #include "Chooser.h"
+#include "Histories.h"
 
 namespace mlir::fmt {
 
@@ -22,6 +24,8 @@ struct EmulationState {
   DenseMap<std::pair<Value, FormatAttr>, Value> constants;
   /// Whether replaceWithCarriers has run.
   bool hasCarriers = false;
+  /// Null unless the program passes them.
+  Histories *histories = nullptr;
 };
 
 class OpEmulator {
@@ -49,7 +53,8 @@ private:
                                ArrayRef<OpOperand *> uses = {});
   LogicalResult roundAtEdge(EdgeOp edge, Value value);
   void replaceConstant(Value replacement);
-  LogicalResult roundInputs(SmallVectorImpl<Value> &scales);
+  FailureOr<Blocks> formInputBlocks(size_t index, OpOperand &use, Value input);
+  LogicalResult roundInputs(SmallVectorImpl<ScaledInput> &scaled);
   bool hidesLosses() const;
   /// These two rewrite the op, and give its results in any float types.
   FailureOr<SmallVector<Value>> computeFunction();

@@ -62,6 +62,14 @@ static std::optional<SmallVector<Value>> getMovedValues(Value value) {
   return getEarlierValues(value);
 }
 
+Value Roles::getOrigin(Value value) {
+  // A loop's values lead back to themselves.
+  for (DenseSet<Value> seen; seen.insert(value).second;)
+    if (auto earlier = getMovedValues(value); earlier && !earlier->empty())
+      value = earlier->front();
+  return value;
+}
+
 static Direction getPass(Value value) {
   Operation *op = getOwner(value);
   if (auto structured = op->getParentOfType<linalg::LinalgOp>())

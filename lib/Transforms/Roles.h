@@ -16,6 +16,12 @@ public:
 
   bool isWeight(Value argument) const { return weights.contains(argument); }
 
+  /// Whether the model is a backward pass, which takes gradients.
+  bool takesGradients() const { return !gradients.empty(); }
+
+  /// What `value` is moved or cast from. Of several, the first.
+  static Value getOrigin(Value value);
+
   /// The role of each of the `inputs` of one op.
   SmallVector<OperandRole> get(ArrayRef<Value> inputs, const OpInfo &op) const;
 

@@ -3,12 +3,13 @@
 // An exporter may put a dictionary in a location, as the metadata of a fused
 // one: `classes` lists those of the enclosing modules, `alias` is a second
 // name, and `scope` is the name of an op whose module and pass a tensor shares.
+// `weight` names that of the linear layer whose product an op is.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Rules.h"
 
-#include "Roles.h"
+#include "Linears.h"
 #include "fmt-mlir/Dialect/Names.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -34,6 +35,8 @@ static void addMetadata(OpInfo &info, Location loc) {
     info.names.push_back(alias.str());
   if (auto scope = metadata.getAs<StringAttr>("scope"))
     addScope(info, scope);
+  if (auto weight = metadata.getAs<StringAttr>("weight"))
+    info.weight = weight.str();
   if (auto classes = metadata.getAs<ArrayAttr>("classes"))
     for (Attribute each : classes)
       if (auto name = dyn_cast<StringAttr>(each))
@@ -145,13 +148,14 @@ static void chooseInputs(ModelOp &op, const Roles &roles, bool stopsAtEdges) {
   else if (!op.value && !isa<EdgeOp>(op.op))
     for (ArrayRef<OpOperand *> uses : getInputs(op.op))
       inputs.push_back(uses.front()->get());
-  SmallVector<OperandRole> found(inputs.size());
-  if (rule.inputsByRole)
-    found = roles.get(inputs, op.info);
+  if (op.roles.empty() && (rule.inputsByRole || rule.masterWeights))
+    op.roles = roles.get(inputs, op.info);
+  op.roles.resize(inputs.size(), OperandRole::Activation);
+  op.repeatsForward = roles.takesGradients();
   // A matrix unit cannot take factors that are not in its format.
   bool feedsUnit = op.opClass == OpClass::Contraction && rule.accumulate &&
-                   rule.accumulate->kind != Accumulator::Kind::Sequential;
-  for (auto [index, input, role] : llvm::enumerate(inputs, found)) {
+                   rule.accumulate->isUnit();
+  for (auto [index, input, role] : llvm::enumerate(inputs, op.roles)) {
     const AnyFormat *format = rule.getInput(op.index + index, role);
     bool applies =
         !stopsAtEdges || feedsUnit || isBlock(format) || isEdge(input);
@@ -186,6 +190,9 @@ FailureOr<std::vector<ModelOp>> fmt::chooseRules(ModuleOp module,
   bool hasEdges = policy.usesEdges() && anyOp(module, llvm::IsaPred<EdgeOp>);
   Roles roles(module);
   describeAll(*ops, roles);
+  if (llvm::any_of(policy.rules,
+                   [](const Rule &rule) { return rule.match.asksForLinear(); }))
+    findLinears(*ops, roles);
   DenseMap<Value, const ModelOp *> kept;
   for (ModelOp &op : *ops) {
     op.rule = policy.lookup(op.info);

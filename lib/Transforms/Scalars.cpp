@@ -54,7 +54,9 @@ void fmt::setComputeTargets(Operation *root, FormatAttr compute) {
         mark::Codes::set(op, codes);
     } else if (computesFloat(op) || (own && isa<arith::ExtFOp>(op)) ||
                (format && isa<arith::NegFOp>(op) &&
-                !format.getSpec().hasNegativeZero())) {
+                !format.getSpec().hasNegativeZero()) ||
+               (format && isa<math::AbsFOp>(op) && format.getSpec().isSigned &&
+                !format.getSpec().isSymmetric())) {
       setTarget(op, format, "compute");
     }
   });
@@ -165,6 +167,12 @@ static FormatAttr withModeOf(arith::TruncFOp cast, FormatAttr format) {
   if (!mode || kModes[llvm::to_underlying(*mode)] == format.getSpec().rounding)
     return format;
   Format directed = format.getFormat();
+  if (!llvm::is_contained(getParameters(directed.spec), Parameter::Rounding)) {
+    emitWarning(cast.getLoc()) << "'" << directed.name
+                               << "' has only one rounding, so the mode of "
+                                  "this cast is ignored";
+    return format;
+  }
   directed.spec.rounding = kModes[llvm::to_underlying(*mode)];
   directed.name += ":rounding=" + toKeyword(directed.spec.rounding).str();
   directed.origins[Parameter::Rounding] = {Provenance::Documented,

@@ -29,7 +29,8 @@ void SiteBuilder::checkFits(FormatAttr format, Type type) {
 
 void SiteBuilder::checkFits(const BlockFormat &format, Type type) {
   // Under `floor`, no value leaves its binade or gets more bits.
-  bool onlyDropsBits = format.scaleRule == ScaleRule::Floor &&
+  bool onlyDropsBits = format.steps.empty() && format.hadamard.empty() &&
+                       format.scaleRule == ScaleRule::Floor &&
                        format.scale.spec.mantissa == 0 && !format.tensorScale;
   auto element = dyn_cast<FloatType>(getElementTypeOrSelf(type));
   if (element && element.getWidth() < 32 && !onlyDropsBits)
@@ -45,6 +46,14 @@ void SiteBuilder::warnOfNarrowType(StringAttr format, Type element) {
                 << " does not hold every value of '" << format.getValue()
                 << "', so values are also rounded to it, uncounted; make it a "
                    "proxy to replace it";
+}
+
+void SiteBuilder::warnOfNoHistory(const BlockFormat &format) {
+  if (warned.insert({getUnitAttr().getAsOpaquePointer(), nullptr}).second)
+    emitWarning() << "'" << format.name
+                  << "' scales by earlier calls, but none are kept here, so "
+                     "this is a first call; Python's fm.emulate keeps them for "
+                     "an op's inputs, with any jax.grad inside of it";
 }
 
 Value SiteBuilder::roundUncounted(Value value, FormatAttr format,
@@ -95,7 +104,7 @@ FailureOr<Value> SiteBuilder::round(Value value, const AnyFormat &format,
   if (const auto *plain = std::get_if<Format>(&format))
     return round(value, getAttr(*plain), role);
   FailureOr<Blocks> blocks =
-      formBlocks(*this, value, std::get<BlockFormat>(format), role, dim);
+      formBlocks(*this, value, std::get<BlockFormat>(format), {role, dim});
   if (failed(blocks))
     return failure();
   return blocks->values;

@@ -71,6 +71,9 @@ public:
   void checkFits(FormatAttr format, Type type);
   void checkFits(const BlockFormat &format, Type type);
 
+  /// Says that `format` scales as it does in a first call.
+  void warnOfNoHistory(const BlockFormat &format);
+
 private:
   void warnOfNarrowType(StringAttr format, Type element);
   Value roundUncounted(Value value, FormatAttr format, StringRef marker);

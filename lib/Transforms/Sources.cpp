@@ -4,6 +4,7 @@
 
 #include "ModelOps.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -174,6 +175,7 @@ Sources::Sources(Value value, IntegerAttr notKept) {
       constants.push_back(constant);
     } else if (std::optional<Values> earlier = getEarlierValues(source)) {
       areNegated |= isa<arith::NegFOp>(getOwner(source));
+      areAbsolute |= isa<math::AbsFOp>(getOwner(source));
       IntegerAttr point = mark::Choice::get(getOwner(source));
       if (!point) {
         reached.insert_range(*earlier);
@@ -200,7 +202,8 @@ bool Sources::areIn(const FloatSpec &spec) const {
       return std::isnan(x) || (std::isinf(x) && spec.hasInfinity());
     });
   };
-  return !hasOthers && (spec.isSigned || !areNegated) &&
+  bool mayLeave = areNegated || (areAbsolute && spec.isSigned);
+  return !hasOthers && (spec.isSymmetric() || !mayLeave) &&
          llvm::all_of(formats, isRounded) &&
          llvm::all_of(constants, staysAsItIs);
 }

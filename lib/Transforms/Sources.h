@@ -31,6 +31,8 @@ struct Sources {
   bool hasOthers = false;
   /// Whether an element may be negated on its way.
   bool areNegated = false;
+  /// Whether one may lose its sign.
+  bool areAbsolute = false;
 };
 
 /// The values whose elements `value` takes, unless it can have new ones.

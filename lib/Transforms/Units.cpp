@@ -1,12 +1,6 @@
 //===- Units.cpp - Sums of products, as hardware adds them ----------------===//
-//
-// Each step of a matrix unit is exact in f64, or for narrow factors in f32 and
-// i32: a product, its scaling by a power of two, and the sum of the integers
-// that are left once their fractions are cut.
-//
-//===----------------------------------------------------------------------===//
 
-#include "Units.h"
+#include "UnitSteps.h"
 
 #include "fmt-mlir/Format/Counts.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -47,25 +41,44 @@ Value fmt::buildRuns(ImplicitLocOpBuilder &builder, Value begin, Value end,
   return buildLoop(builder, begin, end, size, init, step).front();
 }
 
-/// The factors at `position` in the type `element`, flushed if `unit` does so.
-static SmallVector<Expr, 2> readFactors(SiteBuilder &rounder,
-                                        const Accumulator &unit, Terms terms,
-                                        Value position, Type element) {
+SmallVector<Expr, 2> UnitStep::readFactors(Value position, Type element) const {
   SmallVector<Expr, 2> factors;
   for (auto [value, format] :
        llvm::zip_equal(terms.read(position), terms.formats)) {
     Expr x(rounder, rounder.convert(value, element));
     if (unit.flushInputs)
       x = x.unless(x.apply<math::AbsFOp>() < format.getSpec().getMinNormal(),
-                   x * 0.0);
+                   unit.kind == Accumulator::Kind::TreeDot ? x.like(0)
+                                                           : x * 0.0);
     factors.push_back(x);
   }
   return factors;
 }
 
-//===----------------------------------------------------------------------===//
-// Matrix units
-//===----------------------------------------------------------------------===//
+SmallVector<Expr, 2> UnitStep::readPadded(Expr offset, Type element) const {
+  Expr position = Expr(rounder, begin) + offset, last = Expr(rounder, end) - 1;
+  if (isWhole)
+    return readFactors(position, element);
+  SmallVector<Expr, 2> factors =
+      readFactors(position.apply<arith::MinSIOp>(last), element);
+  for (Expr &factor : factors)
+    factor = factor.unless(position > last, 0.0);
+  return factors;
+}
+
+Expr UnitStep::getIndex(int64_t number) const {
+  return {rounder, arith::ConstantIndexOp::create(rounder, number)};
+}
+
+Value UnitStep::finish(Expr exact, Value numCut, FormatAttr format) const {
+  Value rounded = rounder.emit<QuantizeOp>(format, "accumulate", Value(exact));
+  // fmt-instrument gives a tally the site of the op before it.
+  TallyOp::create(rounder, numCut, 0, kCutColumn);
+  if (!unit.leastExponent)
+    return rounded;
+  Expr value(rounder, rounder.convert(rounded, format.getCarrierType()));
+  return rounder.retype(value + 0.0, format);
+}
 
 LogicalResult fmt::checkUnit(SiteBuilder &rounder, const Accumulator &unit,
                              ArrayRef<FormatAttr> factors) {
@@ -86,9 +99,7 @@ LogicalResult fmt::checkUnit(SiteBuilder &rounder, const Accumulator &unit,
   return success();
 }
 
-/// 2 to the exponent that `x` has in `format`, or 0 for 0. It is always finite,
-/// so infinities and NaNs pass through the sum as they do in IEEE 754.
-static Expr emitPower(Expr x, FormatAttr format) {
+Expr fmt::emitPower(Expr x, FormatAttr format) {
   FloatSpec spec = format.getSpec();
   Expr power =
       (x.toBitsOfNumber() & FloatLayout(x.getElementType()).getInfinity())
@@ -98,153 +109,47 @@ static Expr emitPower(Expr x, FormatAttr format) {
   return power.unless(x.eq(0), 0.0);
 }
 
-/// The power of two of the smallest non-zero product.
-static double getLeastPower(ArrayRef<FormatAttr> factors) {
-  int exponent = 0;
-  for (FormatAttr factor : factors)
-    exponent += factor.getSpec().getMinExponent();
-  return std::ldexp(1.0, exponent);
+Expr fmt::emitPower(ArrayRef<Expr> factors, ArrayRef<FormatAttr> formats) {
+  SmallVector<Expr, 4> powers;
+  for (auto [x, format] : llvm::zip_equal(factors, formats))
+    powers.push_back(emitPower(x, format));
+  return emitProduct(powers);
 }
 
-/// Whether f32 holds each product, power and plain sum of a block as a normal
-/// number, and i32 the sum of its products' quanta. Vectors of those are twice
-/// as long.
-static bool fitsIn32Bits(const Accumulator &unit,
-                         ArrayRef<FormatAttr> factors) {
-  constexpr int kPrecision = 24, kMinExponent = -126;
-  // The limits leave room for `align` and `block` on either side.
-  constexpr int kMaxFactorExponent = 40;
-  unsigned precision = 0;
-  for (FormatAttr factor : factors) {
-    FloatSpec spec = factor.getSpec();
-    precision += spec.mantissa + 1;
-    if (std::max(-spec.getMinExponent(), spec.getMaxExponent()) >
-        kMaxFactorExponent)
-      return false;
-  }
-  return precision <= kPrecision &&
-         unit.format.spec.getMinExponent() >= kMinExponent &&
-         unit.align + 2 + llvm::Log2_32_Ceil(unit.block) <= 31;
+Expr fmt::emitProduct(ArrayRef<Expr> factors) {
+  return llvm::accumulate(factors.drop_front(), factors.front(),
+                          [](Expr lhs, Expr rhs) { return lhs * rhs; });
 }
 
-/// Whether alignment leaves nothing of a non-zero `term`, as an i32.
-static Expr isCut(Expr term, Expr quanta) {
+Expr fmt::isCut(Expr term, Expr quanta) {
   return ((quanta.apply<math::AbsFOp>() < 1.0) & term.ne(0))
       .resize(term.getBuilder().getI32Type());
 }
 
-/// One step of a matrix unit.
-static Value emitBlock(SiteBuilder &rounder, const Accumulator &unit,
-                       Terms terms, Value begin, Value end, Value sum) {
-  Type f64 = rounder.getF64Type(), i32 = rounder.getI32Type();
-  bool isNarrow = fitsIn32Bits(unit, terms.formats);
-  Type type = isNarrow ? rounder.getF32Type() : f64;
-  FormatAttr format = getFormatOf(sum.getType());
-  Expr running(rounder, rounder.convert(sum, type));
-
-  auto raise = [&](Value position, ValueRange largest) -> Values {
-    Expr power;
-    for (auto [x, own] : llvm::zip_equal(
-             readFactors(rounder, unit, terms, position, type), terms.formats))
-      power = power ? power * emitPower(x, own) : emitPower(x, own);
-    return {power.max(Expr(rounder, largest.front()))};
-  };
-  Value first = emitPower(running, format);
-  Expr largest(rounder,
-               buildLoop(rounder, begin, end, 1, first, raise).front());
-  // The floors keep zeros from dividing. Below them, no term is affected.
-  double numQuanta = std::ldexp(1.0, static_cast<int>(unit.align));
-  Expr perQuantum =
-      largest.like(numQuanta) / largest.max(getLeastPower(terms.formats));
-  Expr quantum = largest.resize(f64).max(0x1p-400) * (1 / numQuanta);
-
-  // A narrow sum of quanta is an integer, so a plain sum beside it tells
-  // whether an infinity or a NaN has made it meaningless.
-  auto add = [&](Value position, ValueRange carried) -> Values {
-    SmallVector<Expr, 2> x = readFactors(rounder, unit, terms, position, type);
-    Expr term = x.size() == 2 ? x[0] * x[1] : x[0], quanta = term * perQuantum;
-    Value numCut = Expr(rounder, carried[0]) + isCut(term, quanta);
-    Expr total(rounder, carried[1]);
-    if (!isNarrow)
-      return {numCut, total + quanta.apply<math::TruncOp>()};
-    Expr whole = quanta.cast<arith::FPToSIOp>(i32);
-    mark::InBounds::set(Value(whole).getDefiningOp());
-    return {numCut, total + term, Expr(rounder, carried[2]) + whole};
-  };
-  Expr ownQuanta = running.resize(f64) / quantum;
-  Values inits{isCut(running, ownQuanta), running.like(0)};
-  if (isNarrow)
-    inits.push_back(running.constant(i32, 0));
-  Values totals = buildLoop(rounder, begin, end, 1, inits, add);
-  Expr total(rounder, totals[1]);
-  if (isNarrow)
-    total = total.resize(f64).unless(
-        total.apply<math::AbsFOp>() < HUGE_VAL,
-        Expr(rounder, totals[2]).cast<arith::SIToFPOp>(f64));
-
-  Value exact = (total + ownQuanta.apply<math::TruncOp>()) * quantum;
-  Value rounded = rounder.emit<QuantizeOp>(format, "accumulate", exact);
-  // fmt-instrument gives a tally the site of the op before it.
-  TallyOp::create(rounder, totals[0], 0, kCutColumn);
-  return rounded;
-}
-
-//===----------------------------------------------------------------------===//
-// Pairwise dot products
-//===----------------------------------------------------------------------===//
-
-static Value emitPairs(SiteBuilder &rounder, const Accumulator &unit,
-                       Terms terms, Value begin, Value end, bool isWhole,
-                       Value sum) {
-  FormatAttr format = getFormatOf(sum.getType());
-  Type f32 = rounder.getF32Type();
-  auto multiply = [&](Value position) {
-    SmallVector<Expr, 2> x = readFactors(rounder, unit, terms, position, f32);
-    Value product = rounder.emit<MulOp>(
-        format, "product", {x[0], x.size() == 2 ? x[1] : x[0].like(1.0)});
-    if (x.size() == 2)
-      mark::OperandFormats::set(
-          product.getDefiningOp(),
-          rounder.getArrayAttr({terms.formats[0], terms.formats[1]}));
-    return product;
-  };
-  auto addPair = [&](Value first, Value second, Value running) -> Values {
-    Value pair = rounder.emit<AddOp>(format, "pair", {first, second});
-    return {rounder.emit<AddOp>(format, "accumulate", {running, pair})};
-  };
-
-  Value one = arith::ConstantIndexOp::create(rounder, 1);
-  Value pairsEnd = end;
-  if (!isWhole) {
-    Value count = arith::SubIOp::create(rounder, end, begin);
-    pairsEnd = arith::SubIOp::create(
-        rounder, end, arith::AndIOp::create(rounder, count, one));
+static Value emitStep(const UnitStep &step, Value sum) {
+  switch (step.unit.kind) {
+  case Accumulator::Kind::TreeDot:
+    return emitTreeStep(step, sum);
+  case Accumulator::Kind::FlooringUnit:
+  case Accumulator::Kind::FlooringHalves:
+    return emitFlooringStep(step, sum);
+  case Accumulator::Kind::SplitUnit:
+    return emitSplitStep(step, sum);
+  case Accumulator::Kind::GroupedUnit:
+    return emitGroupedStep(step, sum);
+  default:
+    return emitAlignedStep(step, sum);
   }
-  auto addTwo = [&](Value position, ValueRange carried) {
-    Value first = multiply(position);
-    return addPair(first,
-                   multiply(arith::AddIOp::create(rounder, position, one)),
-                   carried.front());
-  };
-  sum = buildLoop(rounder, begin, pairsEnd, 2, sum, addTwo).front();
-  if (isWhole)
-    return sum;
-  // A last product on its own is paired with zero.
-  auto addOne = [&](Value position, ValueRange carried) {
-    Value zero = arith::ConstantOp::create(rounder, rounder.getZeroAttr(f32));
-    return addPair(multiply(position), zero, carried.front());
-  };
-  return buildLoop(rounder, pairsEnd, end, 1, sum, addOne).front();
 }
 
 Value fmt::emitUnitSum(SiteBuilder &rounder, const Accumulator &unit,
                        Terms terms, Value begin, Value end, bool isWhole,
                        Value sum) {
   if (unit.kind == Accumulator::Kind::PairwiseDot)
-    return emitPairs(rounder, unit, terms, begin, end, isWhole, sum);
-  return buildRuns(rounder, begin, end, unit.block, isWhole, sum,
-                   [&](Value first, Value last, Value running) {
-                     return emitBlock(rounder, unit, terms, first, last,
-                                      running);
-                   });
+    return emitPairs({rounder, unit, terms, begin, end, isWhole}, sum);
+  return buildRuns(
+      rounder, begin, end, unit.block, isWhole, sum,
+      [&](Value first, Value last, Value running) {
+        return emitStep({rounder, unit, terms, first, last, isWhole}, running);
+      });
 }

@@ -14,6 +14,9 @@ struct Terms {
   function_ref<SmallVector<Value, 2>(Value position)> read;
   /// The format of each factor.
   ArrayRef<FormatAttr> formats;
+  /// The same for their blocks' scales, if the unit takes those.
+  function_ref<SmallVector<Value, 2>(Value position)> readScales = {};
+  ArrayRef<FormatAttr> scaleFormats = {};
 };
 
 /// Refuses a unit that cannot be computed exactly on such factors.

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from . import _capi, lab
+from ._amax_history import AmaxHistory
 from ._capi import Diagnostic, EmulationWarning, Error
-from ._formats import Format, Stated, assumed, documented, inferred, measured
+from ._formats import Format, Stated, assumed, documented, inferred, measured, simulated
 from ._front_ends import emulate, export, torch_backend
 from ._policy import Policy
 from ._report import Origin, Report, Site
@@ -30,6 +31,7 @@ def __getattr__(name: str) -> str:
 __all__ = [
     "FORMATS",
     "POLICIES",
+    "AmaxHistory",
     "Blame",
     "BlameEntry",
     "Diagnostic",
@@ -56,6 +58,7 @@ __all__ = [
     "lab",
     "measured",
     "round",
+    "simulated",
     "sweep",
     "torch_backend",
     "tune",

@@ -120,6 +120,7 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "fmtFormatDecode": (_TEXT, c_void_p, c_size_t, c_void_p),
     "fmtPolicyRead": (_TEXT, _TEXT),
     "fmtPolicyFromFormat": (_TEXT, c_bool),
+    "fmtRecipeRead": (_TEXT,),
     "fmtPolicyPrint": (_TEXT, _TEXT),
     "fmtCpuDescribe": (_TEXT,),
     "fmtImport": (_TEXT, c_size_t, _TEXT),
@@ -196,6 +197,8 @@ def _library() -> ctypes.CDLL:
         function.argtypes, function.restype = (c_void_p,), None
     library.fmtGetVersion.restype = c_char_p
     library.fmtStartedRunIsDone.argtypes, library.fmtStartedRunIsDone.restype = (c_void_p,), c_bool
+    library.fmtRecordAmax.argtypes = (c_void_p, c_size_t, ctypes.c_float)
+    library.fmtRecordAmax.restype = None
     library.fmtFloatEnvironmentReset.restype = c_void_p
     library.fmtSetStopCheck.argtypes, library.fmtSetStopCheck.restype = (c_void_p,), c_void_p
     vars(library)["identity"] = file.st_size, file.st_mtime_ns
@@ -208,6 +211,10 @@ def get_version() -> str:
 
 def is_done(run: c_void_p) -> bool:
     return _library().fmtStartedRunIsDone(run)
+
+
+def record_amax(history: Array, amax: float) -> None:
+    _library().fmtRecordAmax(history.ctypes.data, len(history) - 1, amax)
 
 
 def get_identity() -> object:

@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import _capi, _program, _progress
+from ._amax_history import AmaxHistory
 from ._arrays import to_numpy
 from ._capi import Array, Error, warn
 from ._device import AnyArray, Place, choose_device, choose_gpu, find_gpu, get_place, list_gpus
@@ -36,8 +37,13 @@ MAX_VARIANTS = 64
 class Engine:
     """Compiles and runs programs with one set of options. Several threads may use it at once."""
 
-    def __init__(self, options: Options, watch: str = "alarm", shares: str | None = None) -> None:
-        """`watch` and `shares` are those of each program's Target."""
+    def __init__(
+        self, options: Options, *, is_trial: bool = False, shares: str | None = None
+    ) -> None:
+        """A trial looks for no origins, and does not depend on earlier calls.
+
+        `shares` is that of each program's Target.
+        """
         if unknown := options.keys() - Options.__optional_keys__:
             known = ", ".join(Options.__annotations__)
             raise TypeError(f"unknown option {min(unknown)!r}; the options are {known}")
@@ -47,10 +53,12 @@ class Engine:
             options.get("cpu", "host"),
             options.get("counters", True),
             options.get("histogram", False),
-            watch,
+            "none" if is_trial else "alarm",
             shares=shares,
             absorption=bool(options.get("absorption")),
+            histories=not is_trial,
         )
+        self.amax_history = AmaxHistory()
         for option in "histogram", "absorption":
             if options.get(option) and not self._target.counters:
                 raise Error(f"{option}=True needs counters")
@@ -195,6 +203,10 @@ class Engine:
         place = get_place([*arguments, *(into or ())]) if place is None else place
         device = self.choose_device(place.gpu if isinstance(place, Place) else place)
         program, results = program.on(device), list[Any]()
+        if histories := program.histories:
+            past = self.amax_history._read(histories)
+            arguments = [*arguments, past]
+            into = into and [*into, place.take(past) if isinstance(place, Place) else past.copy()]
         if not isinstance(place, Place):
             results, report = program.run(arguments, options, into)
         elif device == "cpu":
@@ -203,6 +215,8 @@ class Engine:
             _engines.add(self)
             backlog = None if self.options.get("wait") else self._backlog
             results, report = program.start(arguments, options, place, into, backlog)
+        if histories:
+            self.amax_history._record(histories, np.asarray(results.pop()))
         report._add_wait(self.take_wait())
         return results, report
 
@@ -264,6 +278,13 @@ class Emulator(abc.ABC):
     def total(self) -> Report:
         """The sum of `history`, and of the reports that `history=` has dropped from it."""
         return add_up([*getattr(self.history, "earlier", ()), *self._get_history()])
+
+    @property
+    def amax_history(self) -> AmaxHistory:
+        """What delayed scaling has kept of the calls so far."""
+        if self._wait:
+            self._wait()
+        return self._engine.amax_history
 
     def explain(self, /, *args: Any, **kwargs: Any) -> str:
         """The rule that each op has got so far. With arguments, this calls the model first."""

@@ -38,6 +38,11 @@ def measured(value: Any, source: str) -> Stated:
     return Stated(value, "measured", source)
 
 
+def simulated(value: Any, source: str) -> Stated:
+    """A value that a simulator has, and that no device has confirmed."""
+    return Stated(value, "simulated", source)
+
+
 def inferred(value: Any, source: str) -> Stated:
     """A value that follows from other facts."""
     return Stated(value, "inferred", source)
@@ -70,8 +75,8 @@ def _to_plain(value: object) -> Any:
             return os.fspath(value)
         case Mapping():
             return dict(value)
-        case np.generic():
-            return value.item()
+        case np.generic() | np.ndarray():
+            return value.tolist()
     raise TypeError(f"{value!r} has no meaning in a format or a policy")
 
 
@@ -81,7 +86,7 @@ def to_json(document: object) -> str:
 
 
 class Format:
-    """A float format or a block format.
+    """A format of numbers, or a block format.
 
     The keywords are the keys of a format file. Beside a `base` they override its parameters.
 

@@ -191,7 +191,8 @@ def emulate(
         print(half.report)
 
     `dtype` casts the model, `autocast` runs it under PyTorch's autocast, and `format` rounds every
-    op, even one that the model computes in f32. The rules of `policy` come before each of those.
+    op, even one that the model computes in f32. `recipe` quantises linear layers as a vendor does,
+    beside any of those. The rules of `policy` come first.
     The other options are `via`, `compare`, `explain`, `granularity`, `every_step`, `proxy`,
     `counters`, `histogram`, `absorption`, `history`, `seed`, `threads`, `cpu`, `device` and `wait`.
     With none, the model runs as written, on the device of its tensors.

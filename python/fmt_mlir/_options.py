@@ -22,6 +22,7 @@ class Options(TypedDict, total=False):
     granularity: Literal["op", "primitive"] | None
     proxy: "Mapping[Any, FormatLike] | None"
     policy: "PolicyLike | None"
+    recipe: str | None
     compare: bool
     explain: bool
     counters: bool
@@ -72,7 +73,8 @@ def read_port(options: Options) -> Port | None:
     if via is None:
         via = Policy(options.get("policy"))._resolved["document"].get("via")
     if via is None:
-        via = "bf16" if format.parameters["exponent"].value >= 8 else "f16"
+        exponent = format.parameters.get("exponent")
+        via = "bf16" if exponent and exponent.value >= 8 else "f16"
     names = {"f16": "float16", "half": "float16", "bf16": "bfloat16"}
     name = str(name_type(via)).removeprefix("torch.")
     if names.get(name, name) not in names.values():
@@ -89,6 +91,8 @@ class Resolved:
     has_rules: bool
     keeps: bool
     uses_edges: bool
+    asks_for_linear: bool
+    has_master_weights: bool
 
 
 def resolve(options: Options, port: Port | None = None) -> Resolved:
@@ -97,8 +101,15 @@ def resolve(options: Options, port: Port | None = None) -> Resolved:
     format, every_step = options.get("format"), options.get("every_step", False)
     if every_step and format is None:
         raise Error("every_step= needs format=")
+    later = []
+    if (recipe := options.get("recipe")) is not None:
+        if not isinstance(recipe, str):
+            raise Error("recipe= takes a name, such as 'te-nvfp4'; give a changed one as policy=")
+        later.append(Policy.recipe(recipe)._resolved)
     if format is not None:
-        last = json.loads(_capi.call("fmtPolicyFromFormat", to_json(as_format(format)), every_step))
+        text = _capi.call("fmtPolicyFromFormat", to_json(as_format(format)), every_step)
+        later.append(json.loads(text))
+    for last in later:
         document["rules"] = document["rules"] + last["document"]["rules"]
         locations += last["locations"]
     if granularity := options.get("granularity"):
@@ -118,7 +129,13 @@ def resolve(options: Options, port: Port | None = None) -> Resolved:
         document["proxy"] = document["proxy"] | more
 
     text = to_json({"document": document, "locations": locations})
-    uses_edges = Policy(document)._resolved["uses_edges"]
-    rules = document["rules"]
-    keeps = any(rule.get("keep") for rule in rules)
-    return Resolved(text, set(document["proxy"]), bool(rules), keeps, uses_edges)
+    whole, rules = Policy(document)._resolved, document["rules"]
+    return Resolved(
+        text,
+        set(document["proxy"]),
+        has_rules=bool(rules),
+        keeps=any(rule.get("keep") for rule in rules),
+        uses_edges=whole["uses_edges"],
+        asks_for_linear=whole["asks_for_linear"],
+        has_master_weights=any(rule.get("master_weights") for rule in rules),
+    )

@@ -33,6 +33,14 @@ class Policy:
             count = len(self._resolved["locations"])
             self._resolved["locations"] = [f"rules[{index}]" for index in range(count)]
 
+    @classmethod
+    def recipe(cls, name: str) -> "Policy":
+        """What `recipe=name` stands for, to print, save or change."""
+        policy = cls()
+        text = _capi.call("fmtRecipeRead", name).decode()
+        policy._resolved = json.loads(_capi.call("fmtPolicyRead", name, text))
+        return policy
+
     def to_dict(self) -> dict[str, Any]:
         """The mapping of a policy file that names no other file."""
         return json.loads(to_json(self._resolved["document"]))

@@ -78,6 +78,8 @@ class Target:
     absorption: bool = False
     offer: str | None = None
     """The JSON of fmtCompile's key."""
+    histories: bool = False
+    """Whether the caller keeps those of delayed scaling."""
 
 
 class Program:
@@ -102,11 +104,13 @@ class Program:
         self.arguments: list[str] = [port["name"] for port in info["arguments"]]
         self.choices: list[dict[str, Any]] = info["choices"] or []
         """With an offer, what each element of a further argument decides."""
-        if target.offer:
+        self.histories: list[dict[str, Any]] = info["histories"]
+        """If there are any, a further argument and a further result have an element for each."""
+        if target.offer or self.histories:
             self.arguments.pop()
-        self.results: list[str] = [port["name"] for port in info["results"]]
-        self._result_ports = info["results"]
-        self._result_dtypes = [dtype for _, dtype in self.result_types]
+        self._result_dtypes = [_capi.DTYPES[port["dtype"]] for port in info["results"]]
+        self._result_ports = info["results"][:-1] if self.histories else info["results"]
+        self.results: list[str] = [port["name"] for port in self._result_ports]
         self.arena_bytes: int = info["arena_bytes"]
         formats = [grade(to_json(document)) for document in info["formats"]]
         seconds = {source.name: time.perf_counter() - started}
@@ -172,8 +176,8 @@ class Program:
     ) -> tuple[list[Array], Report]:
         """The results are written `into` dense arrays, if there are any."""
         tensors, found = _capi.borrow(arguments), _capi.Bytes()
-        results = _capi.borrow(into) if into else (_capi.Tensor * len(self.results))()
-        assert len(results) == len(self.results)
+        results = _capi.borrow(into) if into else (_capi.Tensor * len(self._result_dtypes))()
+        assert len(results) == len(self._result_dtypes)
         function = "fmtProgramRunInto" if into else "fmtProgramRunWatched"
         started = time.perf_counter()
         table = _capi.call(function, self._handle, tensors, len(tensors), options, results, found)
@@ -237,7 +241,9 @@ def compile(source: Source, policy: str, target: Target) -> Program:
     options = _capi.CompileOptions(target.cpu.encode(), target.counters, target.histogram)
     keys = {"watch": target.watch, "vary_layout": target.vary_layout, "pass": target.direction}
     keys |= {"absorption": target.absorption, "offer": json.loads(target.offer or "null")}
-    request = to_json(json.loads(policy) | keys | {"device": target.device})
+    request = to_json(
+        json.loads(policy) | keys | {"device": target.device, "histories": target.histories}
+    )
     part = f"the {target.direction} pass of " if target.direction else ""
     with _progress.showing(f"compiling {part}{source.name}"):
         code = _capi.call("fmtCompile", *source.to_arguments(), request, options)

@@ -188,7 +188,7 @@ class _Search:
         options = self.options | {"policy": policy}
         try:
             with _progress.showing("measuring the policy"):
-                alone = subject.emulate(_QuietEngine(options, watch="none"))
+                alone = subject.emulate(_QuietEngine(options, is_trial=True))
                 self._context["error"] = repr(subject.measure(alone))
                 if held_out:
                     self._context["held_out_error"] = repr(held_out().measure(alone))

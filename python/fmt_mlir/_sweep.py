@@ -80,7 +80,7 @@ class _Call:
 
     def run(self, options: Options, shares: str | None = None) -> tuple[list[Array], Report]:
         # Many points overflow, and each would compile again to look for its origins.
-        module = EmulatedModule(self.source, Engine(options, watch="none", shares=shares))
+        module = EmulatedModule(self.source, Engine(options, is_trial=True, shares=shares))
         results = module(*self.args, **self.kwargs).values()
         return list(filter(is_float, results)), module.report
 

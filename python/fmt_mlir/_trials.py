@@ -123,7 +123,7 @@ class _ChoosingEngine(Engine):
     """Gives each program its part of `trial`. Until there is one, it collects their points."""
 
     def __init__(self, options: Options, formats: Sequence[Format]) -> None:
-        super().__init__(options, watch="none")
+        super().__init__(options, is_trial=True)
         self._target = replace(self._target, offer=to_json(list(formats)))
         self.trial: Array | None = None
         self.points: list[dict[str, Any]] = []

@@ -60,6 +60,11 @@ def show(format: FormatLike, **flags: Any) -> Finding:
     return _run("show", as_format(format), **flags)
 
 
+def recipe(name: str | None = None, **flags: Any) -> Finding:
+    """The mapping of a recipe's policy file or, without a name, the list `recipes`."""
+    return _run("recipe", *filter(None, [name]), **flags)
+
+
 def round(numbers: Iterable[float | str], into: Iterable[FormatLike], **flags: Any) -> Finding:
     """What numbers become in several formats. Text is rounded once, from its exact value."""
     exact = (x if isinstance(x, str | int) else float(x).hex() for x in numbers)

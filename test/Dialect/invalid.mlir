@@ -1,6 +1,6 @@
 // RUN: fmt-opt %s --split-input-file --verify-diagnostics=only-expected
 
-// expected-error @+1 {{missing required parameter: bias}}
+// expected-error @+1 {{format 'f' needs either 'exponent', 'mantissa' and 'bias'}}
 #f = #fmt.format<"f", exponent = 6, mantissa = 9>
 
 // -----

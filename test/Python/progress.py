@@ -12,7 +12,7 @@ SWEEP = f"""
 import fmt_mlir as fm, numpy as np, sys
 fm._progress.DELAY, fm._progress._INTERVAL = float(sys.argv[1]), 0.002
 model = {str(Path(__file__).parent / "Inputs/square.mlir")!r}
-fm.sweep(model, [np.ones(4, "f4")], format="e6m9b31", vary={{"mantissa": [3, 4, 5]}})
+fm.sweep(model, [np.ones(4, "f4")], format="e6m9b31", vary={{"rounding": ["odd", "nearest_away", "toward_zero"]}})
 """
 
 

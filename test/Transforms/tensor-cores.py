@@ -1,5 +1,5 @@
 # REQUIRES: shared
-# RUN: %python %s %shared/data/tensor-cores
+# RUN: %python %s %shared/data/tensor-cores %shared/data/newer-tensor-cores
 """The built-in units reproduce the dot products that were recorded on GPUs."""
 
 import json
@@ -18,13 +18,14 @@ def validate(path, accumulate, agrees=True):
     return finding
 
 
-folder, compared = Path(sys.argv[1]), 0
-for path in sorted(folder.glob("*.safetensors")):
-    unit, _, output = path.stem.split("-")
+folder, newer, compared = Path(sys.argv[1]), Path(sys.argv[2]), 0
+for path in sorted([*folder.glob("*.safetensors"), *newer.glob("*.safetensors")]):
+    unit, inputs, output = path.stem.split("-")
+    unit += "-mma" * (unit == "b200" and inputs.startswith("f8"))
     finding = validate(path, {"unit": unit, "format": output})
     assert finding["accumulator"]["align"]["provenance"] == "measured"
     compared += finding["compared"]
-assert compared == 60_000
+assert compared == 140_000
 
 # The recordings tell the right alignment from its neighbours.
 for align in (24, 25, 26):

@@ -19,6 +19,7 @@ def in_function(example):
         result, operand, type = re.match(r"(%\w+)?.*?(%\w+).* : \(?([^ )]+)", line).groups()
         if operand not in defined:
             arguments.append(f"{operand}: {type}")
+        arguments += re.findall(r", (%\w+ : \w+)\)", line)
         defined |= {result, operand}
     return f"func.func @example({', '.join(arguments)}) {{\n{example}return\n}}"
 

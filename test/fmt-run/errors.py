@@ -16,7 +16,7 @@ base = [sys.argv[2], "--input", "in.npz"]
 fails(*base, "--formt", "f16", saying=["--format"])
 fails(*base, "--format", "e6m9", saying=["bias"])
 fails(*base, "--format", "", saying=["unknown format ''"])
-fails(*base, "--format", "torch.int8", saying=["unknown format 'torch.int8'"])
+fails(*base, "--format", "torch.complex64", saying=["unknown format 'torch.complex64'"])
 fails(*base, "--format", "absent.yaml", saying=["absent.yaml", "No such file"])
 assert "for a page, use --html" in run(*base, "--report", "report.html").stderr
 for width in "fp8", "Float8", "f8":

@@ -23,10 +23,11 @@ struct Flags {
   cl::SubCommand infer{"infer", "Identify a format from what a device does"};
   cl::SubCommand blame{"blame", "Which lines cause a model's error"};
   cl::SubCommand tune{"tune", "Choose a format for each operand"};
+  cl::SubCommand recipe{"recipe", "Print a vendor's recipe as a policy file"};
 
   using Commands = std::vector<cl::SubCommand *>;
   Commands all{&show,        &round, &values, &validate, &sweep, &equiv,
-               &sensitivity, &probe, &infer,  &blame,    &tune};
+               &sensitivity, &probe, &infer,  &blame,    &tune,  &recipe};
   Commands withFormat{&show, &values, &validate, &sweep, &equiv, &sensitivity};
   Commands withData{&sweep, &equiv, &sensitivity};
   Commands withModel{&sweep, &equiv, &sensitivity, &blame, &tune};
@@ -55,6 +56,9 @@ struct Flags {
       cl::desc("Round the tensors of a .npy, .npz or .safetensors file")};
   cl::opt<std::string> model{"model", cl::value_desc("file"), in(withData),
                              cl::desc("Run a model, as fmt-run does")};
+
+  cl::opt<std::string> recipeName{cl::Positional, in(&recipe),
+                                  cl::desc("[<name>]")};
 
   cl::list<std::string> decode{"decode", cl::value_desc("code"),
                                cl::CommaSeparated, in(&show),
@@ -152,10 +156,10 @@ readWorkload(const Flags &flags, const AnyFormat &format) {
     return createStringError("only `sweep` uses --histogram");
 
   if (!flags.valuesFile.empty()) {
-    for (const cl::Option *option :
-         getAddresses(run.inputs, run.roundInputs, run.entry, run.format,
-                      run.everyStep, run.proxies, run.policy, run.granularity,
-                      run.absorption, flags.scaleArgument, flags.unscaled))
+    for (const cl::Option *option : getAddresses(
+             run.inputs, run.roundInputs, run.entry, run.format, run.everyStep,
+             run.proxies, run.policy, run.recipe, run.granularity,
+             run.absorption, flags.scaleArgument, flags.unscaled))
       if (option->getNumOccurrences())
         return createStringError("--" + option->ArgStr +
                                  " goes with --model, not with --values");
@@ -242,6 +246,8 @@ static Expected<Finding> runCommand(const Flags &flags) {
     return error;
   if (flags.blame || flags.tune)
     return flags.search.run(flags.run, flags.output, flags.html);
+  if (flags.recipe)
+    return lab::recipe(flags.recipeName);
   if (flags.round)
     return runRound(flags);
   if (flags.probe && flags.output.empty())

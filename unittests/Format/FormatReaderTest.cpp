@@ -39,7 +39,7 @@ TEST(FormatReader, BuiltinsHaveManyNamesAndAreDocumented) {
                             {"Binary8p4se", "binary8p4se"}}) {
     Format format = take(parseFormat(text));
     EXPECT_EQ(format.name, name);
-    for (Parameter parameter : getEnumerators<Parameter>())
+    for (Parameter parameter : getParameters(format.spec))
       EXPECT_EQ(format.getOrigin(parameter).provenance, Provenance::Documented);
   }
   for (auto [name, shortForm] :

@@ -15,7 +15,7 @@ namespace mlir::fmt::test {
 
 static std::string printType(const FloatSpec &spec) {
   std::string text = "!fmt.float<#fmt.format<\"" + getShortForm(spec) + "\"";
-  for (Parameter parameter : getEnumerators<Parameter>())
+  for (Parameter parameter : getParameters(spec))
     text += formatv(", {0} = {1}",
                     parameter == Parameter::Signed ? "is_signed"
                                                    : toKeyword(parameter),

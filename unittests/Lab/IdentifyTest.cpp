@@ -35,7 +35,7 @@ static std::set<std::string> getCandidates(const Identification &found,
 /// No parameter may be called decided at a wrong value.
 static void expectAmongCandidates(const Identification &found,
                                   const FloatSpec &device) {
-  for (Parameter parameter : getEnumerators<Parameter>())
+  for (Parameter parameter : getParameters(device))
     if (parameter != Parameter::RandomBits)
       EXPECT_THAT(getCandidates(found, parameter),
                   testing::Contains(getParameter(device, parameter)));

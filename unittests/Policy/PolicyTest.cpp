@@ -172,7 +172,7 @@ TEST(Accumulator, TheUnitTable) {
       {"a100", {{{8, 24}, {8, 24}, {4, 24}}}},
       {"ada", {{{8, 24}, {8, 24}, {4, 24}, {16, 13}, {16, 13}}}},
       {"H100", {{{16, 25}, {16, 25}, {8, 25}, {32, 13}, {32, 13}}}},
-      {"b200", {{{16, 25}, {16, 25}, {8, 25}}}}};
+      {"b200", {{{16, 25}, {16, 25}, {8, 25}, {32, 25}, {32, 25}}}}};
   for (const auto &[name, shapes] : table) {
     for (auto [input, shape] : zip_equal(inputs, shapes)) {
       SCOPED_TRACE(std::string(name) + " on " + input);
@@ -186,11 +186,13 @@ TEST(Accumulator, TheUnitTable) {
       EXPECT_EQ(Shape(unit.block, unit.align), shape);
       FloatSpec output = specOf("f32:rounding=toward_zero");
       output.mantissa = std::min(23U, unit.align);
+      if (is_contained({"ada", "b200"}, StringRef(name)))
+        output.overflow = Overflow::Special;
       EXPECT_EQ(unit.format.spec, output);
     }
   }
   EXPECT_EQ(take(resolve("v100", "f16", "f16")).format.spec, specOf("f16"));
-  EXPECT_THAT(errorOf(resolve("h100", "f8E5M2", "f16")),
+  EXPECT_THAT(errorOf(resolve("cdna3", "f16", "f16")),
               HasSubstr("its 'format' must be f32"));
   EXPECT_THAT(errorOf(resolve("h100", "f16", "bf16")), HasSubstr("f32 or f16"));
   EXPECT_THAT(errorOf(resolve("h100", "e6m9b31")),
@@ -205,8 +207,11 @@ TEST(Accumulator, OnlyWhatRecordingsShowIsMeasured) {
   };
   EXPECT_EQ(provenance("h100", "f16"), Provenance::Measured);
   EXPECT_EQ(provenance("h100", "tf32"), Provenance::Documented);
-  EXPECT_EQ(provenance("ada", "f16"), Provenance::Documented);
-  EXPECT_EQ(provenance("b200", "f16"), Provenance::Documented);
+  EXPECT_EQ(provenance("ada", "f16"), Provenance::Measured);
+  EXPECT_EQ(provenance("b200", "f16"), Provenance::Measured);
+  EXPECT_EQ(provenance("b200", "f8E5M2"), Provenance::Simulated);
+  EXPECT_EQ(provenance("b200-mma", "f8E5M2"), Provenance::Measured);
+  EXPECT_EQ(provenance("cdna3", "f16"), Provenance::Simulated);
   EXPECT_EQ(take(resolve("h100", "f16"))
                 .format.getOrigin(Parameter::Overflow)
                 .provenance,

@@ -9,6 +9,7 @@
 #include "fmt-mlir/Format/Watch.h"
 #include "fmt-mlir/Jit/ObjectCode.h"
 #include "fmt-mlir/Policy/Choice.h"
+#include "fmt-mlir/Policy/History.h"
 #include "fmt-mlir/Support/DiagnosticRecord.h"
 
 namespace mlir::fmt {
@@ -32,6 +33,8 @@ struct ProgramInfo {
   bool variesLayout = false;
   /// What each element of the last argument decides, if that makes choices.
   std::optional<std::vector<ChoicePoint>> choices = {};
+  /// If there are any, the last argument and the last result are theirs.
+  std::vector<HistoryInfo> histories = {};
 };
 
 /// The kernels of a program for a GPU.

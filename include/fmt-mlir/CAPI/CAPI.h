@@ -83,6 +83,12 @@ bool fmtFormatRead(const char *format, FmtBytes *answer);
 /// JSON: `document`, `grade` and `basis`.
 bool fmtFormatGrade(const char *format, FmtBytes *answer);
 
+/// Adds an element of a program's result `amax` to its history of `length`
+/// records. `history` has one float before those, which is the next call's
+/// `past_amax`. All start as zero. A program has such ports, and lists its
+/// `histories`, if the key `histories` of fmtCompile's policy was true.
+void fmtRecordAmax(float *history, size_t length, float amax);
+
 /// Writes the values of `count` codes.
 bool fmtFormatDecode(const char *format, const uint64_t *codes, size_t count,
                      double *values, FmtBytes *answer);
@@ -93,6 +99,9 @@ bool fmtFormatDecode(const char *format, const uint64_t *codes, size_t count,
 /// `fmt.edge` decides where any rule rounds.
 bool fmtPolicyRead(const char *fileName, const char *contents,
                    FmtBytes *answer);
+
+/// Answers with the policy file of a recipe.
+bool fmtRecipeRead(const char *name, FmtBytes *answer);
 
 /// Answers with a resolved policy as the text of a file called `fileName`: JSON
 /// if that ends in `.json`, and else YAML for a person to read.

@@ -22,11 +22,17 @@ class Fmt_Keyword<string enum, string default = "">
 
 def Fmt_OptionalString : StringRefParameter<"", "\"\"">;
 
+def Fmt_Codebook : OptionalParameter<"::std::add_pointer_t<const Codebook>"> {
+  let parser = "parseCodebook($_parser)";
+  let printer = "$_printer.printString($_self->text)";
+  let defaultValue = "nullptr";
+}
+
 def Fmt_OriginAttr : Fmt_Attr<"Origin", "origin"> {
   let summary = "Where the value of a parameter came from";
   let description = [{
-    One of `documented`, `measured`, `inferred`, `assumed` and `unstated`, with
-    a line of text for the source.
+    One of `documented`, `measured`, `simulated`, `inferred`, `assumed` and
+    `unstated`, with a line of text for the source.
 
     ```mlir
     #fmt.origin<inferred, "loss scaling is mandatory">
@@ -41,7 +47,9 @@ def Fmt_FormatAttr : Fmt_Attr<"Format", "format"> {
   let summary = "A set of values, and a rule for rounding into it";
   let description = [{
     The parameters are those of a format file. `provenance` maps the name of a
-    parameter to its `#fmt.origin`, and never changes a number.
+    parameter to its `#fmt.origin`, and never changes a number. A format that is
+    no float has a `codebook` in place of its first six parameters: its encoding,
+    such as `"posit8"`, or its table, such as `"[-1, 0, 1]"`.
 
     ```mlir
     #fmt.format<"cb16", exponent = 6, mantissa = 9, bias = 31,
@@ -50,9 +58,9 @@ def Fmt_FormatAttr : Fmt_Attr<"Format", "format"> {
   }];
   let parameters = (ins
     StringRefParameter<>:$name,
-    "unsigned":$exponent,
-    "unsigned":$mantissa,
-    "int":$bias,
+    DefaultValuedParameter<"unsigned", "~0U">:$exponent,
+    DefaultValuedParameter<"unsigned", "~0U">:$mantissa,
+    DefaultValuedParameter<"int", "INT_MIN">:$bias,
     DefaultValuedParameter<"bool", "true">:$is_signed,
     Fmt_Keyword<"Subnormals", "Gradual">:$subnormals,
     Fmt_Keyword<"Specials", "IEEE">:$specials,
@@ -62,13 +70,26 @@ def Fmt_FormatAttr : Fmt_Attr<"Format", "format"> {
     OptionalParameter<"::mlir::DictionaryAttr">:$provenance,
     Fmt_OptionalString:$notes,
     Fmt_OptionalString:$probe,
-    Fmt_OptionalString:$observed);
+    Fmt_OptionalString:$observed,
+    Fmt_Codebook:$codebook);
   let assemblyFormat = [{
-    `<` $name `,` struct($exponent, $mantissa, $bias, $is_signed, $subnormals,
-                         $specials, $rounding, $random_bits, $overflow,
-                         $provenance, $notes, $probe, $observed) `>`
+    `<` $name `,` struct($codebook, $exponent, $mantissa, $bias, $is_signed,
+                         $subnormals, $specials, $rounding, $random_bits,
+                         $overflow, $provenance, $notes, $probe, $observed) `>`
   }];
-  let builders = [AttrBuilder<(ins "const Format &":$format)>];
+  let builders = [
+    AttrBuilder<(ins "const Format &":$format)>,
+    AttrBuilder<(ins "StringRef":$name, "unsigned":$exponent,
+        "unsigned":$mantissa, "int":$bias, "bool":$isSigned,
+        "Subnormals":$subnormals, "Specials":$specials, "Rounding":$rounding,
+        "unsigned":$randomBits, "Overflow":$overflow,
+        "DictionaryAttr":$provenance, "StringRef":$notes, "StringRef":$probe,
+        "StringRef":$observed), [{
+      return $_get($_ctxt, name, exponent, mantissa, bias, isSigned, subnormals,
+                   specials, rounding, randomBits, overflow, provenance, notes,
+                   probe, observed, static_cast<const Codebook *>(nullptr));
+    }]>
+  ];
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
     FloatSpec getSpec() const;

@@ -27,6 +27,7 @@ def Fmt_Dialect : Dialect {
     | `fmt.formats` | module | The format file of each format that a site names |
     | `fmt.watches` | module | A dictionary for each row of counters that `fmt-watch` added after the sites' |
     | `fmt.choices` | module | What each element of the entry function's argument `choices` decides, as JSON |
+    | `fmt.histories` | module | Whose history each element of the entry function's last argument, `past_amax`, and last result, `amax`, belongs to, as JSON |
     | `fmt.added_arguments` | module | What was added after the entry function's arguments: `seed`, `call_number`, `bias_shift` |
     | `fmt.added_results` | module | What `fmt-lower` added after its results: `counts`, `cut_terms` |
     | `fmt.cpu` | module | What the passes of the CPU back end compile for |
@@ -58,6 +59,7 @@ def Fmt_Dialect : Dialect {
     | `fmt.role` | op | While emulating: the field of the rule that gave `fmt.target` |
     | `fmt.codes` | op | While emulating: the format whose codes this bitcast reads |
     | `fmt.choice` | op | While emulating: the element of `choices` by which this select or switch takes its first values, which are kept, or its second |
+    | `fmt.bypassed` | op | While emulating: a product reads the weight from before this move or rounding, which goes if nothing else needs it |
     | `fmt.once` | `tensor.extract` | This read takes each element exactly once in its whole kernel, so a rounding can move here and still count right |
     | `fmt.in_tile` | op | An index's quotient or remainder by the width of a tile. Within a tile the first is constant, and the second is a lane of a padded panel |
     | `fmt.schedule` | op | How this compiled kernel is tiled, for the reader |
@@ -71,6 +73,7 @@ def Fmt_Dialect : Dialect {
     "::mlir::DictionaryAttr":$formats,
     "::mlir::ArrayAttr":$watches,
     "::mlir::ArrayAttr":$choices,
+    "::mlir::ArrayAttr":$histories,
     "::mlir::ArrayAttr":$added_arguments,
     "::mlir::ArrayAttr":$added_results,
     "::mlir::fmt::CpuTargetAttr":$cpu,
@@ -102,6 +105,7 @@ def Fmt_Dialect : Dialect {
     "::mlir::StringAttr":$role,
     "::mlir::fmt::FormatAttr":$codes,
     "::mlir::IntegerAttr":$choice,
+    "::mlir::UnitAttr":$bypassed,
     "::mlir::UnitAttr":$once,
     "::mlir::UnitAttr":$in_tile,
     "::mlir::StringAttr":$schedule);

@@ -39,9 +39,7 @@ struct Mark {
   static void set(Operation *op, ValueType value) {
     op->setDiscardableAttr(kName, value);
   }
-  static void set(Operation *op)
-    requires std::same_as<ValueType, UnitAttr>
-  {
+  static void set(Operation *op) requires std::same_as<ValueType, UnitAttr> {
     set(op, UnitAttr::get(op->getContext()));
   }
   static void setOnArgument(func::FuncOp function, unsigned index,
@@ -64,6 +62,7 @@ using AnyNaN = Mark<FmtDialect::AnyNanAttrHelper>;
 using ArenaBytes = Mark<FmtDialect::ArenaBytesAttrHelper>;
 using Arrives = Mark<FmtDialect::ArrivesAttrHelper>;
 using Bits = Mark<FmtDialect::BitsAttrHelper>;
+using Bypassed = Mark<FmtDialect::BypassedAttrHelper>;
 using Choice = Mark<FmtDialect::ChoiceAttrHelper>;
 using Choices = Mark<FmtDialect::ChoicesAttrHelper>;
 using Codes = Mark<FmtDialect::CodesAttrHelper>;
@@ -74,6 +73,7 @@ using Exact = Mark<FmtDialect::ExactAttrHelper>;
 using Failures = Mark<FmtDialect::FailuresAttrHelper>;
 using Formats = Mark<FmtDialect::FormatsAttrHelper>;
 using Function = Mark<FmtDialect::FunctionAttrHelper>;
+using Histories = Mark<FmtDialect::HistoriesAttrHelper>;
 using InBounds = Mark<FmtDialect::InBoundsAttrHelper>;
 using InTile = Mark<FmtDialect::InTileAttrHelper>;
 using Move = Mark<FmtDialect::MoveAttrHelper>;

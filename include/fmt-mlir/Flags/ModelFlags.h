@@ -40,9 +40,9 @@ struct ModelFlags {
       llvm::ArrayRef<llvm::cl::SubCommand *> commands = {},
       llvm::ArrayRef<llvm::cl::SubCommand *> kernelCommands = {});
 
-  /// What --format, --every-step, --proxy and --policy ask for together. A
-  /// `subject` is the format of a proxy that names none, and the --format if
-  /// nothing else is asked for.
+  /// What --format, --every-step, --proxy, --policy and --recipe ask for
+  /// together. A `subject` is the format of a proxy that names none, and the
+  /// --format if nothing else is asked for.
   llvm::Expected<Policy> getPolicy(llvm::StringRef subject = "") const;
   /// The same, with `given` in the place of --policy's file.
   llvm::Expected<Policy> complete(Policy given,
@@ -71,6 +71,7 @@ struct ModelFlags {
   llvm::cl::opt<bool> everyStep;
   llvm::cl::list<std::string> proxies;
   llvm::cl::opt<std::string> policy;
+  llvm::cl::opt<std::string> recipe;
   llvm::cl::opt<std::string> granularity;
   llvm::cl::opt<bool> histogram;
   llvm::cl::opt<bool> absorption;

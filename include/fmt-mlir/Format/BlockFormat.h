@@ -18,19 +18,35 @@ enum class BlockParameter : uint8_t {
   Scale,
   Block,
   ScaleRule,
-  TensorScale
+  TensorScale,
+  Flatten,
+  SubBlock,
+  Hadamard,
+  HadamardFormat,
+  Requantize,
+  History
 };
 llvm::ArrayRef<llvm::StringLiteral> getKeywords(BlockParameter);
+
+/// A named part of a block format's arithmetic.
+struct Step {
+  std::string formula;
+  Origin origin;
+
+  bool operator==(const Step &) const = default;
+};
 
 /// A value is element * scale, times the tensor's scale where there is one.
 struct BlockFormat {
   /// The `block` of a format with one scale for the whole tensor.
   static constexpr unsigned kWholeTensor = 0;
+  /// That of one whose blocks span their dimension.
+  static constexpr unsigned kWholeRow = ~0U;
 
   std::string name;
   Format element;
   Format scale;
-  /// The number of elements that share a scale, or kWholeTensor.
+  /// The number of elements that share a scale, or one of the constants.
   unsigned block = kWholeTensor;
   ScaleRule scaleRule = ScaleRule::Floor;
   /// The format of a second scale above the blocks' own. It holds the tensor's
@@ -39,6 +55,23 @@ struct BlockFormat {
   /// A parameter that is missing here is unstated.
   std::map<BlockParameter, Origin> origins;
   std::string notes;
+
+  /// How many neighbouring rows share each block, which is then a tile.
+  unsigned rows = 1;
+  /// Whether a block goes on in the next row, where its own ends.
+  bool flatten = false;
+  /// The number of elements that `sub_amax` covers, or 0.
+  unsigned subBlock = 0;
+  /// The signs of a Hadamard transform that comes first, as `+` and `-`, and
+  /// the format that its inputs and results are rounded to.
+  std::string hadamard = {};
+  std::optional<Format> hadamardFormat = {};
+  /// Whether the values were rounded before, in blocks across these.
+  bool requantize = false;
+  /// How many earlier calls `past_amax` covers, or 0.
+  unsigned history = 0;
+  /// If there are any, they take the place of `scaleRule`.
+  std::map<std::string, Step> steps = {};
 
   bool operator==(const BlockFormat &) const = default;
 
@@ -54,6 +87,13 @@ struct BlockFormat {
     return spec;
   }
 };
+
+/// Those that `format` has. The later ones are left out at their defaults.
+llvm::SmallVector<BlockParameter> getParameters(const BlockFormat &format);
+
+/// Adds a call's largest magnitude to a history, whose first element is
+/// `past_amax`. The others are the records, with the newest first.
+void recordAmax(llvm::MutableArrayRef<float> history, float amax);
 
 using AnyFormat = std::variant<Format, BlockFormat>;
 

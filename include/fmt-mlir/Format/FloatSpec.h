@@ -21,6 +21,8 @@ struct fltSemantics;
 
 namespace mlir::fmt {
 
+struct Codebook;
+
 enum class Subnormals : uint8_t {
   Gradual,
   FlushBefore,
@@ -55,7 +57,9 @@ llvm::ArrayRef<llvm::StringLiteral> getKeywords(Rounding);
 llvm::ArrayRef<llvm::StringLiteral> getKeywords(Overflow);
 
 template <typename T>
-concept KeywordEnum = requires(T value) { getKeywords(value); };
+concept KeywordEnum = requires(T value) {
+  getKeywords(value);
+};
 
 template <KeywordEnum T>
 llvm::StringRef toKeyword(T value) {
@@ -80,17 +84,22 @@ struct FloatSpec {
   Rounding rounding = Rounding::NearestEven;
   unsigned randomBits = 16;
   Overflow overflow = Overflow::Standard;
+  /// If set, it has the values. `mantissa`, `isSigned` and `specials` then only
+  /// describe them, and `exponent` and `bias` are 0.
+  const Codebook *codebook = nullptr;
 
   bool operator==(const FloatSpec &) const = default;
 
   /// The spec of one of LLVM's float types, up to IEEE double.
   static std::optional<FloatSpec> get(const llvm::fltSemantics &semantics);
 
+  static FloatSpec get(const Codebook &codebook);
+
   /// Refuses impossible combinations. Everything below needs a valid spec.
   llvm::Error verify() const;
 
   /// The number of bits in a code.
-  unsigned getWidth() const { return isSigned + exponent + mantissa; }
+  unsigned getWidth() const;
 
   bool hasInfinity() const {
     return specials == Specials::IEEE || specials == Specials::P3109;
@@ -98,9 +107,11 @@ struct FloatSpec {
   bool hasNaN() const { return specials != Specials::Finite; }
   bool hasZero() const { return subnormals != Subnormals::NoZero; }
   bool hasNegativeZero() const {
-    return isSigned && hasZero() && specials != Specials::FNUZ &&
+    return isSigned && hasZero() && !codebook && specials != Specials::FNUZ &&
            specials != Specials::P3109;
   }
+  /// Whether the negation of each value is a value.
+  bool isSymmetric() const;
   bool isStochastic() const { return rounding >= Rounding::Stochastic; }
   /// Whether `overflow` is `p3109` where another setting does the same.
   bool hasRedundantOverflow() const {

@@ -15,7 +15,8 @@ enum class Provenance : uint8_t {
   Documented,
   Measured,
   Inferred,
-  Assumed
+  Assumed,
+  Simulated
 };
 llvm::ArrayRef<llvm::StringLiteral> getKeywords(Provenance);
 
@@ -40,9 +41,14 @@ enum class Parameter : uint8_t {
   Specials,
   Rounding,
   RandomBits,
-  Overflow
+  Overflow,
+  Encoding,
+  Table
 };
 llvm::ArrayRef<llvm::StringLiteral> getKeywords(Parameter);
+
+/// Those that a format with this spec has.
+llvm::SmallVector<Parameter> getParameters(const FloatSpec &spec);
 
 /// Two tensor files: values sent to a device, and what it rounded them to.
 struct Evidence {
@@ -91,7 +97,8 @@ llvm::Expected<T> parseKeyword(llvm::StringRef what, llvm::StringRef text) {
       what, text, llvm::to_vector_of<llvm::StringRef>(getKeywords(T{})));
 }
 
-/// A parameter's value as JSON (a number, a boolean or a keyword) and as text.
+/// A parameter's value as JSON (a number, a boolean, a keyword or a list) and
+/// as text.
 llvm::json::Value getParameterJSON(const FloatSpec &spec, Parameter parameter);
 std::string getParameter(const FloatSpec &spec, Parameter parameter);
 

@@ -25,6 +25,9 @@ llvm::Expected<Finding> show(const AnyFormat &format,
                              llvm::ArrayRef<std::string> codes, bool listAll,
                              const KernelOptions &options);
 
+/// The policy file of a recipe or, without a name, the names of all.
+llvm::Expected<Finding> recipe(llvm::StringRef name);
+
 /// Rounds each of `numbers`, which are text, once to each of `formats`.
 llvm::Expected<Finding> round(llvm::ArrayRef<std::string> numbers,
                               llvm::ArrayRef<Format> formats,

@@ -3,7 +3,7 @@
 #ifndef FMT_MLIR_POLICY_ACCUMULATOR_H
 #define FMT_MLIR_POLICY_ACCUMULATOR_H
 
-#include "fmt-mlir/Format/Format.h"
+#include "fmt-mlir/Format/BlockFormat.h"
 
 namespace mlir::fmt {
 
@@ -16,9 +16,19 @@ enum class AccumulatorParameter : uint8_t {
   Unit,
   FlushInputs,
   Chunk,
-  Outer
+  Outer,
+  Rescale
 };
 llvm::ArrayRef<llvm::StringLiteral> getKeywords(AccumulatorParameter);
+
+/// How the sum p of a block's products and its scales a and b join the total y.
+enum class Rescale : uint8_t {
+  /// y = fma(p, a * b, y)
+  Product,
+  /// y = fma(p * a, b, y), where a is not that of a tile if b is.
+  InTurn
+};
+llvm::ArrayRef<llvm::StringLiteral> getKeywords(Rescale);
 
 struct Accumulator {
   enum class Kind : uint8_t {
@@ -30,8 +40,23 @@ struct Accumulator {
     /// Arm's BFDOT: rounds each product, the sum of each pair of products, and
     /// that added to the running sum, all three to `format`.
     PairwiseDot,
-    /// The built-in `unit`, which resolveUnit turns into one of the above.
-    NamedUnit
+    /// The built-in `unit`, which resolveUnit turns into another kind.
+    NamedUnit,
+    /// Adds in index order with the fma of f32, and counts no step.
+    Plain,
+    /// AMD's CDNA2: rounds each product, and adds `block` of them by halves and
+    /// then to the running sum, each time in `format`.
+    TreeDot,
+    /// AMD's CDNA3: aligns the products apart from the running sum, and rounds
+    /// both down where they meet.
+    FlooringUnit,
+    /// The same, with the even and the odd products aligned apart.
+    FlooringHalves,
+    /// Two steps of a MatrixUnit from zero, each on every second pair of the
+    /// `block` products. The running sum is added last, to nearest.
+    SplitUnit,
+    /// A MatrixUnit whose terms are the exact, scaled sums of 16 products.
+    GroupedUnit
   };
 
   Kind kind = Kind::Sequential;
@@ -53,8 +78,19 @@ struct Accumulator {
   std::optional<Format> outer;
   /// A parameter that is missing here is unstated.
   std::map<AccumulatorParameter, Origin> origins;
+  /// If set, the products are those of block formats' elements, and their
+  /// scales are applied to the sum of each block. The other fields describe
+  /// that sum.
+  std::optional<Rescale> rescale = {};
+  /// Of some built-in units: the least exponent that terms are aligned to. Such
+  /// a unit never gives -0.
+  std::optional<int> leastExponent = {};
 
   bool operator==(const Accumulator &) const = default;
+
+  bool isUnit() const {
+    return kind != Kind::Sequential && kind != Kind::Plain;
+  }
 
   /// The format of the finished sum, and of the reduction's initial value.
   const Format &getResultFormat() const { return outer ? *outer : format; }
@@ -66,6 +102,11 @@ struct Accumulator {
 /// error. Any other kind of accumulator comes back as it is.
 llvm::Expected<Accumulator> resolveUnit(const Accumulator &accumulator,
                                         const Format &lhs, const Format &rhs);
+
+/// The same for a unit that takes the blocks' scales too, if it does for these.
+std::optional<Accumulator> resolveScaledUnit(const Accumulator &accumulator,
+                                             const BlockFormat &lhs,
+                                             const BlockFormat &rhs);
 
 /// The names that `unit` can have.
 llvm::SmallVector<llvm::StringRef> getUnitNames();

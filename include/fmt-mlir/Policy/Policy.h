@@ -17,13 +17,19 @@ enum class OpClass : uint8_t {
   Contraction,
   Reduction,
   Elementwise,
-  Return
+  Return,
+  /// Only in a Match: the contractions that have a LinearProduct.
+  Linear
 };
 llvm::ArrayRef<llvm::StringLiteral> getKeywords(OpClass);
 
 /// What an operand is to the model.
 enum class OperandRole : uint8_t { Weight, Activation, Gradient };
 llvm::ArrayRef<llvm::StringLiteral> getKeywords(OperandRole);
+
+/// The three matrix products of a linear layer.
+enum class LinearProduct : uint8_t { Forward, InputGradient, WeightGradient };
+llvm::ArrayRef<llvm::StringLiteral> getKeywords(LinearProduct);
 
 /// Where `inputs` and `result` round, in a model that marks the edges of its
 /// framework's ops.
@@ -42,6 +48,9 @@ struct OpInfo {
   /// The classes of the modules around it.
   llvm::SmallVector<std::string, 0> classes;
   Direction pass = Direction::Forward;
+  /// If it is one of a linear layer's, and the name of that layer's weight.
+  std::optional<LinearProduct> product = {};
+  std::string weight = {};
 
   /// What follows from an op's name alone.
   static OpInfo get(OpClass opClass, llvm::StringRef name,
@@ -71,6 +80,12 @@ struct Match {
   std::vector<std::string> classes = {};
   std::vector<SourceLine> lines = {};
   std::optional<Direction> pass = {};
+  llvm::SmallVector<LinearProduct, 0> products = {};
+
+  /// Whether it asks which contractions are those of linear layers.
+  bool asksForLinear() const {
+    return !products.empty() || llvm::is_contained(ops, OpClass::Linear);
+  }
 
   bool matches(const OpInfo &op) const;
   bool matches(OpClass opClass, llvm::StringRef opName,
@@ -96,6 +111,8 @@ struct Rule {
   bool inputsByRole = false;
   /// Whether the op rounds nothing and gives f32, even under a proxy.
   bool keep = false;
+  /// Whether `inputs` takes a weight as it is stored, from before any cast.
+  bool masterWeights = false;
 
   /// Whether the rule names no format, and so leaves its ops alone.
   bool empty() const {
@@ -142,6 +159,9 @@ struct Policy {
   /// The type that a framework's model sees when it is cast to a format: `f16`,
   /// `bf16`, or empty for the default. Only an exporter acts on it.
   std::string via = {};
+  /// Whether the entry function takes and gives what the histories of block
+  /// formats need. That is up to its caller, so no file says it.
+  bool passesHistories = false;
 
   /// `inputs` and `result` in `format` for every op. A block format applies to
   /// the inputs of contractions only.
@@ -161,9 +181,16 @@ struct Policy {
   /// Adds a last rule that gives `format` to the ops that no other rule takes.
   void addFormat(const AnyFormat &format, bool everyStep);
 
+  /// Adds the rules of a recipe after its own.
+  llvm::Error addRecipe(llvm::StringRef name);
+
   /// Whether the edges of a framework's ops decide where any rule rounds.
   bool usesEdges() const;
 };
+
+/// The policy files that are built in, and the text of one.
+llvm::SmallVector<llvm::StringRef> getRecipeNames();
+llvm::Expected<llvm::StringRef> getRecipe(llvm::StringRef name);
 
 /// Reads a YAML or JSON policy file.
 llvm::Expected<Policy> loadPolicy(llvm::StringRef path);

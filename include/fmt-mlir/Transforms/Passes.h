@@ -5,6 +5,7 @@
 
 #include "fmt-mlir/Dialect/Marks.h"
 #include "fmt-mlir/Policy/Choice.h"
+#include "fmt-mlir/Policy/History.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
@@ -28,6 +29,9 @@ void buildEmulationPipeline(OpPassManager &manager, const Policy &policy,
 /// The name of the argument that this adds, and what its elements decide.
 inline constexpr StringLiteral kChoicesArgument = "choices";
 std::vector<ChoicePoint> readChoicePoints(ModuleOp module);
+
+/// Those that the emulation of a policy with `passesHistories` has found.
+std::vector<HistoryInfo> readHistories(ModuleOp module);
 
 /// An op of a model, and what a policy does with it.
 struct Explanation {

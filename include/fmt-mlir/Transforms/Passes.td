@@ -74,6 +74,10 @@ def EmulatePass : EmulationPass<"fmt-emulate"> {
            "Where the format rounds in a model that has edges: op or primitive">,
     ListOption<"offer", "offer", "std::string",
                "What each call may choose: keep, or formats for inputs">,
+    Option<"recipe", "recipe", "std::string", "",
+           "A built-in policy for linear layers, after the policy file's rules">,
+    Option<"histories", "histories", "bool", "false",
+           "Take `past_amax` and give `amax`, for formats that have a history">,
   ];
 }
 

@@ -5,6 +5,7 @@
 #include "fmt-mlir/Codegen/Common/Kernel.h"
 #include "fmt-mlir/Dialect/FmtOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/Support/CheckedArithmetic.h"
@@ -59,6 +60,12 @@ struct Work {
 
 Work::Work(Block &body) {
   constexpr int kRounding = 10;
+  // What runs only once for each block of a plain sum does not shape its tile.
+  double fewTrips = 1;
+  body.walk([&](math::FmaOp op) {
+    if (op->getBlock()->getOps<RoundOp>().empty())
+      fewTrips = std::max(fewTrips, getTrips(op) / 8);
+  });
   body.walk([&](Operation *op) {
     if (auto loop = dyn_cast<scf::ForOp>(op)) {
       int registers = 0;
@@ -73,7 +80,7 @@ Work::Work(Block &body) {
     int weight = isa<RoundOp>(op) ? kRounding : 1;
     double trips = getTrips(op);
     instructions += weight * trips;
-    loopInstructions += trips > 1 ? weight : 0;
+    loopInstructions += trips > fewTrips ? weight : 0;
   });
 }
 

@@ -2,12 +2,16 @@
 
 #include "fmt-mlir/Numerics/Emitters.h"
 
+#include "CodebookEmitter.h"
+
 using namespace mlir;
 using namespace mlir::fmt;
 
 Expr fmt::emitEncode(FormatAttr format, Expr value, IntegerType codeType,
                      bool keepsNaN) {
   FloatSpec spec = format.getSpec();
+  if (spec.codebook)
+    return emitCodebookEncode(*spec.codebook, value).resize(codeType);
   FloatLayout layout(value.getElementType());
   Expr bits = value.toBits();
   Expr magnitude = bits & (layout.getSignBit() - 1);
@@ -51,6 +55,8 @@ Expr fmt::emitDecode(FormatAttr format, Expr code) {
   auto lowBits = llvm::maskTrailingOnes<uint64_t>;
   code = code.resize(IntegerType::get(format.getContext(), layout.width)) &
          lowBits(spec.getWidth());
+  if (spec.codebook)
+    return emitCodebookDecode(*spec.codebook, code);
   Expr magnitude = code & lowBits(spec.exponent + spec.mantissa);
   Expr field = magnitude >> spec.mantissa;
   Expr fraction = code & lowBits(spec.mantissa);

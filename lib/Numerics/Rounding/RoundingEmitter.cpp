@@ -7,6 +7,7 @@
 
 #include "fmt-mlir/Numerics/Emitters.h"
 
+#include "CodebookEmitter.h"
 #include "Limits.h"
 #include <cmath>
 
@@ -271,10 +272,14 @@ EmittedRounding RoundingEmitter::emitOrdinary() const {
 
 EmittedRounding fmt::emitRounding(FormatAttr format, Expr x, Expr random,
                                   Expr layout) {
+  if (format.getCodebook())
+    return emitCodebookRounding(format.getSpec(), x, random);
   return RoundingEmitter(format, x, random, layout).emitGeneral();
 }
 
 Expr fmt::emitIsRare(FormatAttr format, Expr x, Expr layout) {
+  if (format.getCodebook())
+    return {};
   return RoundingEmitter(format, x, {}, layout).emitIsRare();
 }
 

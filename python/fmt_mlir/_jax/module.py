@@ -57,7 +57,7 @@ class EmulatedJaxModule:
         return getattr(self.__wrapped__, name)(*args, **kwargs)
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("history", "report", "total"):
+        if name in ("history", "report", "total", "amax_history"):
             return getattr(self._methods, name)
         if name.startswith("_"):
             raise AttributeError(name)

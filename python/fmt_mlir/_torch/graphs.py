@@ -30,7 +30,7 @@ from .private import (
     reset_code,
     tree_leaves,
 )
-from .runner import Runner, choose_export, warn_of_narrowing
+from .runner import Runner, choose_export, remember_scales, warn_of_narrowing
 from .settings import capture_layers, configure
 from .sizes import DataDependentError
 from .stages import check_sizes
@@ -196,14 +196,19 @@ class _Graph:
             host.record(runner.judge(report, outputs))
         return outputs
 
+    def _call(self, args: Sequence[Any]) -> Sequence[Any]:
+        results = self._compiled(*args)
+        remember_scales(self._engine, results)
+        return results
+
     def run(self, *args: Any) -> Sequence[Any]:
         if not self._proxy:
-            return self._compiled(*args)
+            return self._call(args)
         links, carriers = list(map(get_link, args)), list(map(get_carrier, args))
         self._rounded = tuple(bool(link and link.is_rounded) for link in links)
         trained = (each.dtype for each in carriers if getattr(each, "requires_grad", False))
         self._narrow_type = next((dtype for dtype in trained if dtype.itemsize == 2), None)
-        results = self._compiled(*carriers)
+        results = self._call(carriers)
         for index in self._mutated:
             if links[index]:
                 refresh(args[index])

@@ -74,10 +74,11 @@ class _Locator(fx_importer.ContextCache):  # type: ignore[misc]
         label = self._names.label_op(node, self._direction)
         if node.op != "call_function":
             return _locate(Label(label.name, line=label.line))
+        weight = node.meta.get("fmt_weight", "")
         if "fmt_edge" not in node.meta:
-            return _locate(label)
-        marked = _locate(label, edge=node.meta["fmt_edge"] or "wide")
-        self.markers[str(marked)] = _locate(label), node.meta["fmt_edge"]
+            return _locate(label, weight=weight)
+        marked = _locate(label, weight=weight, edge=node.meta["fmt_edge"] or "wide")
+        self.markers[str(marked)] = _locate(label, weight=weight), node.meta["fmt_edge"]
         return marked
 
     def spell(self, node: fx.Node) -> str:

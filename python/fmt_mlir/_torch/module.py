@@ -97,12 +97,14 @@ class EmulatedTorchModule(torch.nn.Module, Emulator):  # type: ignore[misc]
         return self._model.load_state_dict(*args, **kwargs)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy has a model and a history of its own."""
-        return _rebuild, (self._model, self._engine.options)
+        """A copy has a model and a history of its own, and goes on scaling as this one would."""
+        return _rebuild, (self._model, self._engine.options, self.amax_history.state_dict())
 
     def __repr__(self) -> str:
         return f"Emulated({self._model!r})"
 
 
-def _rebuild(model: Any, options: Any) -> EmulatedTorchModule:
-    return EmulatedTorchModule(model, Engine(options))
+def _rebuild(model: Any, options: Any, amax: Any = None) -> EmulatedTorchModule:
+    engine = Engine(options)
+    engine.amax_history.load_state_dict(amax or {})
+    return EmulatedTorchModule(model, engine)

@@ -15,7 +15,7 @@ from torch.utils.checkpoint import CheckpointPolicy
 from .._arrays import to_torch
 from .._device import DeviceArray, Place
 from .._program import Source
-from . import devices, eager_ops, linalg
+from . import devices, eager_ops, linalg, weights
 from .decompositions import get_decompositions, is_draw
 from .linalg import Argument
 from .names import Label, Names
@@ -43,6 +43,10 @@ class Export:
     """Whether the module will only get arguments of the types that it is lowered with."""
     proxies: Collection[str] = ()
     """MLIR's names of the types that stand for a format in the module itself."""
+    names_linears: bool = False
+    """Whether it says which weight each product of a linear layer belongs to."""
+    saves_parameters: bool = False
+    """Whether a backward pass gets the parameters themselves, and not what a forward one rounded."""
 
 
 class Pass:
@@ -52,6 +56,20 @@ class Pass:
         self.module, self.direction, self.names, self._export = module, direction, names, export
         self._placeholders = module.graph.find_nodes(op="placeholder")
         self._results = module.graph.output_node().meta["desc"]
+        self._passed_on: dict[int, int] = {}
+        """For each result that is a saved parameter, its position among the arguments."""
+        if export.saves_parameters:
+            places = {
+                x: at
+                for at, x in enumerate(self._placeholders)
+                if x.meta.get("fmt_role") == "weight"
+            }
+            for at, node in enumerate(module.graph.output_node().args[0]):
+                if (
+                    isinstance(self._results[at], descriptors.SavedForBackwardsAOTOutput)
+                    and node in places
+                ):
+                    self._passed_on[at] = places[node]
         results = (node.meta.get("val") for node in module.graph.output_node().all_input_nodes)
         self._result_devices = {each.device for each in results if isinstance(each, torch.Tensor)}
 
@@ -67,7 +85,9 @@ class Pass:
             made = node.meta["fmt_source"]
             line = made.line if self._export.has_edges else None
             label = dataclasses.replace(label, classes=made.classes, line=line, scope=made.scope)
-            needs_rounding = isinstance(descriptor, descriptors.TangentAOTInput)
+            needs_rounding = isinstance(descriptor, descriptors.TangentAOTInput) or (
+                role == "weight" and self._export.saves_parameters
+            )
         elif isinstance(descriptor, descriptors.PlainAOTInput):
             needs_rounding = not is_rounded(descriptor.idx)
         dtype = (
@@ -82,7 +102,7 @@ class Pass:
         is_dynamic: bool = False,
     ) -> tuple[PlainGraph, Source]:
         """`is_rounded` tells of each argument of Dynamo's graph whether emulation made it."""
-        plain = PlainGraph(self.module, args, self._export.carriers, is_dynamic)
+        plain = PlainGraph(self.module, args, self._export.carriers, is_dynamic, self._passed_on)
         arguments, draws = [], 0
         for each in plain.inputs:
             if isinstance(each, int):
@@ -138,6 +158,8 @@ class Pass:
                 like = get_sizes().make_like(each.meta["val"], tensor.dtype, "meta")
                 tensor = torch.empty_like(like, device=tensor.device).copy_(tensor)
             outputs.append(torch.view_as_complex(tensor) if each.meta["fmt_is_complex"] else tensor)
+        for result, argument in self._passed_on.items():
+            outputs[result] = args[argument]
         return outputs
 
     def run_as_written(self, args: Sequence[Any]) -> Sequence[Any]:
@@ -184,6 +206,10 @@ def _annotate(graph: fx.Graph, names: Names, export: Export) -> None:
             is_weight = eager_ops.rearranges(node) and node.args[0].meta["fmt_role"] == "weight"
             scope, role = label.name, "weight" if is_weight else "activation"
         node.meta |= {"fmt_source": dataclasses.replace(label, scope=scope), "fmt_role": role}
+    if export.names_linears:
+        weights.name_linears(graph)
+    if export.saves_parameters:
+        weights.save_parameters(graph)
     if export.has_edges:
         eager_ops.mark_stored(graph)
 

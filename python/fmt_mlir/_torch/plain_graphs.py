@@ -1,7 +1,7 @@
 """A graph of ATen ops, made ready for torch-mlir."""
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -44,7 +44,9 @@ class PlainGraph:
         args: Sequence[Any],
         carriers: Mapping[torch.dtype, torch.dtype],
         is_dynamic: bool = False,
+        left_out: Collection[int] = (),
     ) -> None:
+        """The results at the positions `left_out` become None."""
         self.graph, self._mode = fx.Graph(module), FakeTensorMode()
         self._carriers, self._is_dynamic = carriers, is_dynamic
         self._sizes = Sizes(module.graph, args)
@@ -60,6 +62,8 @@ class PlainGraph:
         for position, node in enumerate(module.graph.nodes):
             if node.op == "output":
                 self.outputs = list(fx.map_arg(node.args[0], copies.__getitem__))
+                for index in left_out:
+                    self.outputs[index] = None
                 continue
             try:
                 copies[node] = self._copy(node, copies)

@@ -65,6 +65,8 @@ HigherOrderOperator: Annotated[Any, "torch._ops:HigherOrderOperator"]
 # Autograd, tensors and modules
 is_alias_of: Annotated[Any, "torch._C:_is_alias_of"]
 is_forward_grad_enabled: Annotated[Any, "torch._C:_is_fwd_grad_enabled"]
+get_backward_task: Annotated[Any, "torch._C:_current_graph_task_id"]
+get_backward_node: Annotated[Any, "torch._C:_current_autograd_node"]
 step_hooks: Annotated[Any, "torch.optim.optimizer:_global_optimizer_pre_hooks"]
 
 FRAME_LOGGER = "torch._dynamo.convert_frame"

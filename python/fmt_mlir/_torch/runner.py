@@ -14,30 +14,36 @@ from .._formats import Format
 from .._pending import add_later
 from .._program import Program
 from .._report import Report
-from . import stages
+from . import private, stages
 from .passes import Export, Pass
 from .plain_graphs import PlainGraph
 from .sizes import can_stay_dynamic
 
 _HALVES = {"f16": torch.float16, "bf16": torch.bfloat16}
+_SNAPSHOT = "fmt_past_amax"
 
 
 def choose_export(engine: Engine) -> Export:
     port, policy = engine.port, engine.policy
+    plain = Export(
+        proxies=policy.proxies,
+        names_linears=policy.asks_for_linear,
+        saves_parameters=policy.has_master_weights,
+    )
     if not port and not policy.uses_edges:
-        return Export(proxies=policy.proxies)
+        return plain
     carriers = {
         dtype: torch.float32 for name, dtype in _HALVES.items() if name not in policy.proxies
     }
     proxy = getattr(torch, port.via) if port else None
     if port:
         carriers[proxy] = getattr(torch, port.carrier)
-    return Export(
+    return dataclasses.replace(
+        plain,
         has_edges=True,
         rounds_all_types=policy.uses_edges and not port,
         carriers=carriers,
         proxy=proxy,
-        proxies=policy.proxies,
     )
 
 
@@ -101,6 +107,14 @@ class Runner:
         self.has_run = True
         return outputs, add_later(reports)
 
+    def _replay(self) -> contextlib.AbstractContextManager[None]:
+        """During a backward pass, a forward one is a checkpoint's, which has run before."""
+        node, is_backward = private.get_backward_node(), self._pass.direction == "backward"
+        return self._engine.amax_history._replaying(
+            node.metadata.get(_SNAPSHOT) if node else None,
+            records=is_backward or private.get_backward_task() == -1,
+        )
+
     @default_floats()
     def run(self, args: Sequence[Any], rounded: Sequence[bool] = ()) -> tuple[list[Any], Report]:
         """`rounded` tells of each argument of Dynamo's graph whether emulation made it."""
@@ -109,7 +123,8 @@ class Runner:
         place = self._pass.find_place(args)
         plain, program = self._prepare(args, rounded)
         arguments = self._pass.get_arguments(plain, args, place)
-        arrays, report = self._engine.run(program, arguments, place=place)
+        with self._replay() if program.histories else contextlib.nullcontext():
+            arrays, report = self._engine.run(program, arguments, place=place)
         outputs = self._pass.get_outputs(plain, args, arrays)
         if not self.has_run and self._pass.direction == "backward":
             pairs = zip(plain.types, arrays, strict=True)
@@ -125,6 +140,17 @@ class Runner:
             yield from to_arrays(self._pass.select_seen(values))
 
         return report._judge(read(outputs), expected and read(expected))
+
+
+def remember_scales(engine: Engine, results: Sequence[Any]) -> None:
+    """Tells the backward pass of `results` how their forward pass has scaled."""
+    if not engine.amax_history or private.get_backward_task() != -1:
+        return
+    snapshot = engine.amax_history._take_snapshot()
+    for result in filter(torch.is_tensor, results):
+        base = private.get_base(result)
+        if node := (result if base is None else base).grad_fn:
+            node.metadata.setdefault(_SNAPSHOT, snapshot)
 
 
 def warn_of_narrowing(dtype: torch.dtype) -> None:
