@@ -21,6 +21,7 @@ GROUPS = {
     "generate": ("torch_models", "measure_generation"),
     "trials": ("search", "measure_trials"),
     "tuning": ("search", "measure_tuning"),
+    "recipes": ("recipes", "measure"),
     "baseline": ("baseline", "measure"),
     "gpu-ops": ("gpu_ops", "measure"),
     "gpu-step": ("gpu_step", "measure"),
@@ -54,9 +55,12 @@ def main() -> None:
     print("| Work | Ours | Peer | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|---|", flush=True)
     # With a process for each group, no library's threads or memory disturb another's.
     for group in arguments.only:
-        needs_torch = GROUPS[group][0] in ("torch_models", "search", "gpu_ops")
+        needs_torch = GROUPS[group][0] in ("torch_models", "search", "recipes", "gpu_ops")
         python = os.environ["FMT_TORCH_PYTHON"] if needs_torch else sys.executable
-        subprocess.run([python, __file__, "--here", group], check=True)
+        environment = dict(os.environ)
+        if group == "recipes":
+            environment["PYTHONPATH"] += os.pathsep + environment["FMT_REFERENCES"]
+        subprocess.run([python, __file__, "--here", group], check=True, env=environment)
 
 
 if __name__ == "__main__":
