@@ -18,7 +18,9 @@ GROUPS = {
     "functions": ("functions", "measure"),
     "matmul": ("matmul", "measure"),
     "pretrained": ("torch_models", "measure"),
-    "generate": ("torch_models", "measure_generation"),
+    "frozen": ("inference", "measure"),
+    "generate": ("inference", "measure_generation"),
+    "training": ("training", "measure"),
     "trials": ("search", "measure_trials"),
     "tuning": ("search", "measure_tuning"),
     "recipes": ("recipes", "measure"),
@@ -26,6 +28,7 @@ GROUPS = {
     "gpu-ops": ("gpu_ops", "measure"),
     "gpu-step": ("gpu_step", "measure"),
 }
+WITH_TORCH = ("torch_models", "inference", "training", "search", "recipes", "gpu_ops")
 
 
 def measure(group: str) -> None:
@@ -55,7 +58,7 @@ def main() -> None:
     print("| Work | Ours | Peer | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|---|", flush=True)
     # With a process for each group, no library's threads or memory disturb another's.
     for group in arguments.only:
-        needs_torch = GROUPS[group][0] in ("torch_models", "search", "recipes", "gpu_ops")
+        needs_torch = GROUPS[group][0] in WITH_TORCH
         python = os.environ["FMT_TORCH_PYTHON"] if needs_torch else sys.executable
         environment = dict(os.environ)
         if group == "recipes":

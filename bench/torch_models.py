@@ -49,38 +49,6 @@ def compare_routes(name: str, model: Any, tokens: torch.Tensor) -> None:
         show(f"The same with `{option}=`", seconds, "`format=`", plain, 1.25)
 
 
-def measure_generation(_: object) -> None:
-    name = "HuggingFaceTB/SmolLM2-135M"
-    model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).eval()
-    tokenizer, half = (
-        transformers.AutoTokenizer.from_pretrained(name),
-        fm.emulate(model, dtype="f16"),
-    )
-
-    def generate(module: Any, text: str = "A float has a fixed number of", **more: Any) -> Any:
-        prompt = tokenizer(text, return_tensors="pt")
-        return module.generate(
-            **prompt, min_new_tokens=32, max_new_tokens=32, pad_token_id=0, **more
-        )
-
-    [first] = timer(lambda: generate(half, "Once upon a time"), 1)()
-    # Two runs part at the first near tie, so the others read our tokens.
-    made = generate(half, output_logits=True, return_dict_in_generate=True)
-    with torch.no_grad():
-        exact, real = (
-            each(made.sequences[:, :-1]).logits[0, -32:].float()
-            for each in (model, copy.deepcopy(model).half())
-        )
-    errors = [relative_error([each], [exact]) for each in (torch.cat(made.logits), real)]
-    assert 0.5 < errors[0] / errors[1] < 2
-    ours, theirs = take_turns(timer(lambda: generate(half), 1), timer(lambda: generate(model), 1))
-    show(
-        'SmolLM2-135M, `generate()` of 32 tokens, `dtype="f16"`', ours, "PyTorch, eager f32", theirs
-    )
-    show("Its first call", first, "The later ones", ours, unit="s")
-    show("Its compilations, for two prompts", len(half._engine.programs), "A fixed limit", 3, 1, "")
-
-
 def measure(_: object) -> None:
     torch.manual_seed(0)
     with torch.no_grad():

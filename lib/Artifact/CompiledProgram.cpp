@@ -81,13 +81,20 @@ static bool fromJSON(const json::Value &value, DeviceCode &code,
 } // namespace mlir::fmt
 
 void CompiledProgram::serialize(raw_ostream &os) const {
-  json::Array formats, warnings, objectSizes;
+  json::Array formats, warnings;
   for (const AnyFormat &format : info.formats)
     formats.push_back(formatv("{0}", toJSON(format)).str());
   for (const std::string &warning : info.warnings)
     warnings.push_back(toJSONText(warning));
-  for (const std::string &object : code.objects)
-    objectSizes.push_back(object.size());
+  std::string objects;
+  auto append = [&](const ObjectCode &part) {
+    json::Array sizes;
+    for (const std::string &object : part.objects) {
+      sizes.push_back(object.size());
+      objects += object;
+    }
+    return sizes;
+  };
   json::Value header = json::Object{{"name", toJSONText(info.name)},
                                     {"arguments", info.signature.arguments},
                                     {"results", info.signature.results},
@@ -100,16 +107,17 @@ void CompiledProgram::serialize(raw_ostream &os) const {
                                     {"varies_layout", info.variesLayout},
                                     {"choices", info.choices},
                                     {"histories", info.histories},
+                                    {"frozen", info.frozen},
                                     {"cpu", code.cpu.name},
                                     {"features", code.cpu.features},
-                                    {"objects", std::move(objectSizes)}};
+                                    {"objects", append(code)}};
 
   if (device)
     (*header.getAsObject())["device"] = *device;
+  if (preparation)
+    (*header.getAsObject())["preparation"] = append(*preparation);
 
-  std::string body = formatv("{0}\n", header);
-  for (const std::string &object : code.objects)
-    body += object;
+  std::string body = formatv("{0}\n", header).str() + objects;
   os << kMagic;
   support::endian::write(os, xxh3_64bits(body), endianness::little);
   os << body;
@@ -132,6 +140,7 @@ Expected<CompiledProgram> CompiledProgram::deserialize(StringRef blob) {
   ProgramInfo &info = program.info;
   std::vector<std::string> formats;
   std::vector<uint64_t> objectSizes;
+  std::optional<std::vector<uint64_t>> preparationSizes;
   std::string watch;
   json::Path::Root root;
   json::ObjectMapper mapper(*header, root);
@@ -146,6 +155,8 @@ Expected<CompiledProgram> CompiledProgram::deserialize(StringRef blob) {
       !mapper.mapOptional("varies_layout", info.variesLayout) ||
       !mapper.mapOptional("choices", info.choices) ||
       !mapper.mapOptional("histories", info.histories) ||
+      !mapper.mapOptional("frozen", info.frozen) ||
+      !mapper.mapOptional("preparation", preparationSizes) ||
       !mapper.mapOptional("device", program.device) ||
       !mapper.map("cpu", program.code.cpu.name) ||
       !mapper.map("features", program.code.cpu.features) ||
@@ -157,9 +168,16 @@ Expected<CompiledProgram> CompiledProgram::deserialize(StringRef blob) {
     if (Error error = parseAnyFormatDocument(format, "")
                           .moveInto(info.formats.emplace_back()))
       return error;
-  for (uint64_t size : objectSizes) {
-    program.code.objects.emplace_back(objects.take_front(size));
-    objects = objects.substr(size);
-  }
+  auto take = [&](ArrayRef<uint64_t> sizes) {
+    ObjectCode part{program.code.cpu, {}};
+    for (uint64_t size : sizes) {
+      part.objects.emplace_back(objects.take_front(size));
+      objects = objects.substr(size);
+    }
+    return part;
+  };
+  program.code = take(objectSizes);
+  if (preparationSizes)
+    program.preparation = take(*preparationSizes);
   return program;
 }

@@ -57,6 +57,7 @@ static Error readRequest(StringRef resolvedPolicy, Request &request) {
   request.options.varyLayout =
       object->getBoolean("vary_layout").value_or(false);
   request.options.absorption = object->getBoolean("absorption").value_or(false);
+  request.options.frozen = object->getBoolean("frozen").value_or(false);
   request.passesHistories = object->getBoolean("histories").value_or(false);
   if (const json::Array *formats = object->getArray("offer"))
     if (Error error =
@@ -150,6 +151,7 @@ static json::Value describeProgram(const ProgramInfo &info,
       {"sites", info.sites},
       {"choices", info.choices},
       {"histories", info.histories},
+      {"frozen", info.frozen},
       {"diagnostics", info.diagnostics},
       {"warnings", json::Array(map_range(info.warnings, toJSONText))}};
 }
@@ -227,16 +229,38 @@ void capi::writeOutcome(const RunResult &run, FmtBytes *origins,
     });
 }
 
+/// Adds the argument that the caller does not see, if there is one.
+static Expected<std::vector<Tensor>>
+borrowArguments(const FmtProgram &program, ArrayRef<FmtTensor> arguments) {
+  Expected<std::vector<Tensor>> tensors = borrowAll(arguments);
+  if (tensors && program.layout)
+    tensors->push_back(
+        Tensor::view<int32_t>(DType::I32, *program.layout).reshape({}));
+  return tensors;
+}
+
+bool fmtProgramFreeze(const FmtProgram *program, const FmtTensor *arguments,
+                      size_t numArguments, const FmtRunOptions *options,
+                      FmtProgram **frozen, FmtBytes *answer) {
+  return respond(answer, [&](raw_ostream &) -> Error {
+    Expected<std::vector<Tensor>> tensors =
+        borrowArguments(*program, {arguments, numArguments});
+    if (!tensors)
+      return tensors.takeError();
+    Expected<Program> made = program->program.freeze(*tensors, unwrap(options));
+    if (made)
+      *frozen = new FmtProgram{std::move(*made), program->layout};
+    return made.takeError();
+  });
+}
+
 /// Gives the results of a run, and writes its counts to `os`.
 static Expected<std::vector<NamedTensor>>
 runProgram(const FmtProgram &program, ArrayRef<FmtTensor> arguments,
            const RunOptions &options, FmtBytes *origins, raw_ostream &os) {
-  Expected<std::vector<Tensor>> tensors = borrowAll(arguments);
+  Expected<std::vector<Tensor>> tensors = borrowArguments(program, arguments);
   if (!tensors)
     return tensors.takeError();
-  if (program.layout)
-    tensors->push_back(
-        Tensor::view<int32_t>(DType::I32, *program.layout).reshape({}));
   Expected<RunResult> run = program.program.run(*tensors, options);
   if (!run)
     return run.takeError();

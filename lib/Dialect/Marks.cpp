@@ -86,6 +86,7 @@ static constexpr MarkRule kRules[] = {
     makeRule<mark::Failures, isArrayOf<StringAttr>>(Place::Module,
                                                     "an array of strings"),
     makeRule<mark::Unsigned>(Place::Port),
+    makeRule<mark::Frozen>(Place::Port),
     makeRule<mark::Name>(Place::Port, "a string"),
     makeRule<mark::Alias>(Place::Port, "a string"),
     makeRule<mark::OperandRole, namesOperandRole>(
@@ -118,6 +119,7 @@ static constexpr MarkRule kRules[] = {
     makeRule<mark::Codes>(Place::Op, "a #fmt.format"),
     makeRule<mark::Bypassed>(Place::Op),
     makeRule<mark::Choice>(Place::Op, "an integer"),
+    makeRule<mark::Prepared>(Place::FmtOp),
     makeRule<mark::Once>(Place::Read),
     makeRule<mark::InTile>(Place::Op),
     makeRule<mark::Schedule>(Place::Op, "a string"),

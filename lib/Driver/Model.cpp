@@ -296,6 +296,37 @@ static std::unique_ptr<llvm::Module> takeKernels(ModuleOp lowered,
   return translateModuleToLLVMIR(*kernels, context);
 }
 
+static std::vector<uint64_t> findFrozenArguments(ModuleOp module) {
+  auto entry = module.lookupSymbol<func::FuncOp>("main");
+  std::vector<uint64_t> frozen;
+  for (unsigned index = 0; index < entry.getNumArguments(); ++index)
+    if (mark::Frozen::getOnArgument(entry, index))
+      frozen.push_back(index);
+  return frozen;
+}
+
+Expected<Model> Model::lowerPart(bool preparation) const {
+  return runPasses([&](OpPassManager &passes) {
+    passes.addPass(createSplitPreparedPass({.preparation = preparation}));
+    buildCpuCodePipeline(passes);
+  });
+}
+
+Expected<ObjectCode> Model::compilePreparation(const Cpu &cpu,
+                                               unsigned threads) const {
+  Expected<Model> lowered = lowerPart(/*preparation=*/true);
+  if (!lowered)
+    return lowered.takeError();
+  DiagnosticCollector diagnostics = module->collect(lowered->info);
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(true);
+  std::unique_ptr<llvm::Module> translated =
+      translateModuleToLLVMIR(*lowered->module->op, context);
+  if (!translated)
+    return diagnostics.takeError();
+  return compileToObjects(*translated, cpu, threads);
+}
+
 Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
   if (options.gpu && !options.symbol.empty())
     return llvm::createStringError(
@@ -308,23 +339,34 @@ Expected<CompiledProgram> Model::compile(const CompileOptions &options) const {
   Watch watch = options.counters ? options.watch : Watch::None;
   bool absorption =
       options.counters && options.absorption && !info.sites.empty();
+  bool freezes = options.frozen && !options.gpu && options.symbol.empty();
   CompiledProgram program;
   llvm::LLVMContext llvmContext;
   llvmContext.setDiscardValueNames(true);
   std::unique_ptr<llvm::Module> llvmModule, kernels;
   {
     Expected<Model> lowered = runPasses([&](OpPassManager &passes) {
+      if (freezes)
+        passes.addPass(createFreezeWeightsPass());
       if (absorption)
         passes.addPass(createCountAbsorptionPass());
       if (watch != Watch::None)
         passes.addPass(createWatchPass({.origins = watch == Watch::Origins}));
-      (options.gpu ? buildToGpuPipeline : buildToCpuPipeline)(
-          passes, {.cpu = options.cpu,
-                   .counters = options.counters,
-                   .histogram = options.histogram,
-                   .shiftBias = options.shiftBias,
-                   .varyLayout = options.varyLayout});
+      auto *build = freezes ? buildCpuKernelsPipeline : buildToCpuPipeline;
+      (options.gpu ? buildToGpuPipeline
+                   : build)(passes, {.cpu = options.cpu,
+                                     .counters = options.counters,
+                                     .histogram = options.histogram,
+                                     .shiftBias = options.shiftBias,
+                                     .varyLayout = options.varyLayout});
     });
+    if (lowered && freezes) {
+      lowered->info.frozen = findFrozenArguments(*lowered->module->op);
+      if (Error error = lowered->compilePreparation(*cpu, options.threads)
+                            .moveInto(program.preparation))
+        return error;
+      lowered = lowered->lowerPart(/*preparation=*/false);
+    }
     if (!lowered)
       return lowered.takeError();
     program.info = std::move(lowered->info);

@@ -9,6 +9,7 @@
 #include "llvm/Support/Alignment.h"
 #include "llvm/Support/MathExtras.h"
 #include <chrono>
+#include <map>
 
 using namespace mlir::fmt;
 using namespace llvm;
@@ -56,6 +57,10 @@ Expected<Program> Program::load(CompiledProgram compiled) {
                                                     : getRuntimeSymbols())
                         .moveInto(program.model))
     return error;
+  if (compiled.preparation)
+    if (Error error = linkModel(*compiled.preparation, getRuntimeSymbols())
+                          .moveInto(program.preparation))
+      return error;
   if (device) {
     program.executable = std::make_shared<cuda::Executable>(
         program.model, std::move(device->ptx), std::move(device->failures));
@@ -190,56 +195,127 @@ Expected<RunResult> Program::runOnDevice(ArrayRef<Tensor> arguments,
   return result;
 }
 
+Expected<std::vector<Tensor>>
+Program::bindArguments(ArrayRef<Tensor> arguments) const {
+  if (Error error = checkNumArguments(arguments.size()))
+    return error;
+  std::vector<Tensor> bound;
+  for (auto [port, data] : zip_equal(getSignature().arguments, arguments)) {
+    Expected<Tensor> tensor = bindArgument(port, data, {}, "the call");
+    if (!tensor)
+      return tensor.takeError();
+    bound.push_back(std::move(*tensor));
+  }
+  return bound;
+}
+
+static std::vector<FmtArgument> describe(ArrayRef<Tensor> tensors) {
+  std::vector<FmtArgument> descriptors;
+  for (const Tensor &tensor : tensors)
+    descriptors.push_back(
+        {tensor.getBytes().begin(), tensor.getShape().data()});
+  return descriptors;
+}
+
+namespace {
+/// What runs add to.
+struct Tallies {
+  explicit Tallies(const FmtModel &model)
+      : counters(model.numCounters), histograms(model.numHistogramBins) {}
+
+  std::vector<uint64_t> counters, histograms;
+};
+} // namespace
+
+static Error runModel(const FmtModel &model, ArrayRef<FmtArgument> arguments,
+                      decltype(FmtCall::allocateResult) allocate, void *user,
+                      Tallies &counts, const RunOptions &options) {
+  FmtCall call{.arguments = arguments.data(),
+               .allocateResult = allocate,
+               .user = user,
+               .counts = counts.counters.data(),
+               .histograms = counts.histograms.data(),
+               .seed = options.seed,
+               .callNumber = options.callNumber,
+               .threads = options.threads,
+               .biasShift = options.biasShift};
+  if (const char *failure = fmtRun(&model, &call))
+    return createStringError(Twine("the model failed: ") + failure);
+  return Error::success();
+}
+
+/// The results and the counts of a preparation.
+struct Program::Prepared {
+  static void *allocate(void *user, int64_t index, const int64_t * /*shape*/,
+                        int64_t /*rank*/, int64_t bytes) {
+    std::optional<Tensor> memory =
+        expectedToOptional(Tensor::allocate(DType::I8, bytes));
+    if (!memory)
+      return nullptr;
+    auto &results = static_cast<Prepared *>(user)->results;
+    return const_cast<char *>(
+        results.emplace(index, *memory).first->second.getBytes().data());
+  }
+
+  Tallies counts;
+  std::map<int64_t, Tensor> results = {};
+};
+
+Expected<Program> Program::freeze(ArrayRef<Tensor> arguments,
+                                  const RunOptions &options) const {
+  if (!preparation)
+    return *this;
+  Expected<std::vector<Tensor>> bound = bindArguments(arguments);
+  if (!bound)
+    return bound.takeError();
+  auto made = std::make_shared<Prepared>(Tallies(*preparation));
+  if (Error error = runModel(*preparation, describe(*bound), Prepared::allocate,
+                             made.get(), made->counts, options))
+    return error;
+  Program frozen = *this;
+  frozen.prepared = std::move(made);
+  return frozen;
+}
+
 Expected<RunResult> Program::run(ArrayRef<Tensor> arguments,
                                  const RunOptions &options) const {
   const Signature &signature = getSignature();
   assert((options.destinations.empty() ||
           options.destinations.size() == signature.results.size()) &&
          "each result needs a destination");
-  if (Error error = checkNumArguments(arguments.size()))
-    return error;
-  std::vector<Tensor> bound;
-  for (auto [port, data] : zip_equal(signature.arguments, arguments)) {
-    Expected<Tensor> tensor = bindArgument(port, data, {}, "the call");
-    if (!tensor)
-      return tensor.takeError();
-    bound.push_back(std::move(*tensor));
+  if (preparation && !prepared) {
+    Expected<Program> frozen = freeze(arguments, options);
+    return frozen ? frozen->run(arguments, options) : frozen.takeError();
   }
+  Expected<std::vector<Tensor>> bound = bindArguments(arguments);
+  if (!bound)
+    return bound.takeError();
   if (executable)
-    return runOnDevice(bound, options);
+    return runOnDevice(*bound, options);
 
-  std::vector<FmtArgument> descriptors;
-  descriptors.reserve(bound.size());
-  for (const Tensor &tensor : bound)
-    descriptors.push_back(
-        {tensor.getBytes().begin(), tensor.getShape().data()});
-
+  std::vector<FmtArgument> descriptors = describe(*bound);
+  if (prepared)
+    for (const Tensor &kept : make_second_range(prepared->results))
+      descriptors.push_back({kept.getBytes().begin(), /*shape=*/nullptr});
+  Tallies counts = prepared ? prepared->counts : Tallies(*model);
   ResultAllocator allocator{signature.results, options.destinations, {}, {}};
   allocator.tensors.resize(signature.results.size());
-  std::vector<uint64_t> counters(model->numCounters);
-  std::vector<uint64_t> histograms(model->numHistogramBins);
-  FmtCall call{.arguments = descriptors.data(),
-               .allocateResult = ResultAllocator::allocate,
-               .user = &allocator,
-               .counts = counters.data(),
-               .histograms = histograms.data(),
-               .seed = options.seed,
-               .callNumber = options.callNumber,
-               .threads = options.threads,
-               .biasShift = options.biasShift};
   auto start = std::chrono::steady_clock::now();
-  const char *failure = fmtRun(model.get(), &call);
+  Error failure = runModel(*model, descriptors, ResultAllocator::allocate,
+                           &allocator, counts, options);
   std::chrono::duration<double> elapsed =
       std::chrono::steady_clock::now() - start;
-  if (!allocator.error.empty())
+  if (!allocator.error.empty()) {
+    consumeError(std::move(failure));
     return createStringError(allocator.error);
+  }
   if (failure)
-    return createStringError(Twine("the model failed: ") + failure);
+    return failure;
 
   RunResult result;
   result.seconds = elapsed.count();
   for (auto [port, tensor] : zip_equal(signature.results, allocator.tensors))
     result.results.push_back({port.name, std::move(tensor.value())});
-  readCounts(counters, histograms, result);
+  readCounts(counts.counters, counts.histograms, result);
   return result;
 }

@@ -81,6 +81,26 @@ Expected<AnyFormat> FormatReader::readWithoutOverrides(StringRef text) const {
       " (a short form such as e6m9b31 or a YAML file works too)");
 }
 
+/// A step that a valid `format` adds to its `base` and does not use is most
+/// likely a misspelt one of those.
+static Error checkAddedSteps(const AnyFormat &format, const AnyFormat &base) {
+  const auto *block = std::get_if<BlockFormat>(&format);
+  if (!block)
+    return Error::success();
+  const auto &inherited = std::get<BlockFormat>(base).steps;
+  for (const std::string &name : make_first_range(block->steps)) {
+    if (inherited.empty() || inherited.contains(name) || name == "value")
+      continue;
+    BlockFormat without = *block;
+    without.steps.erase(name);
+    if (!errorToBool(without.verify()))
+      return createStringError("nothing uses the step '" + name +
+                               "'; the format's steps are " +
+                               join(make_first_range(inherited), ", "));
+  }
+  return Error::success();
+}
+
 Expected<AnyFormat> FormatReader::read(StringRef text) const {
   // Overrides come off the right end, since a path can have colons too.
   StringRef base = text.trim();
@@ -93,6 +113,7 @@ Expected<AnyFormat> FormatReader::read(StringRef text) const {
   Expected<AnyFormat> format = readWithoutOverrides(base);
   if (!format)
     return format;
+  AnyFormat original = *format;
   for (StringRef item : reverse(overrides)) {
     auto [name, value] = item.split('=');
     if (Error error = applyOverride(*format, name.trim(), value.trim()))
@@ -100,6 +121,8 @@ Expected<AnyFormat> FormatReader::read(StringRef text) const {
                                "': " + toString(std::move(error)));
   }
   if (Error error = verify(*format))
+    return error;
+  if (Error error = checkAddedSteps(*format, original))
     return error;
   return format;
 }
@@ -345,6 +368,7 @@ Expected<AnyFormat> FormatReader::read(const DocumentNode &node,
              })) {
     format = BlockFormat();
   }
+  AnyFormat original = format;
   auto *block = std::get_if<BlockFormat>(&format);
   if (Error error = block ? readBlockMapping(node, *block)
                           : readFloatMapping(node, std::get<Format>(format)))
@@ -356,6 +380,8 @@ Expected<AnyFormat> FormatReader::read(const DocumentNode &node,
   if (!name.empty())
     std::visit([&](auto &named) { named.name = name; }, format);
   if (Error error = verify(format))
+    return node.locate(std::move(error));
+  if (Error error = checkAddedSteps(format, original))
     return node.locate(std::move(error));
   return format;
 }

@@ -64,6 +64,8 @@ static bool hasBitsToSpare(const FloatSpec &spec, const fltSemantics &carrier) {
 
 /// |rounded - text| / |text|, from 113 bits of the text.
 static double getRelativeError(StringRef text, const Rounded &rounded) {
+  if (rounded.counts[Count::NaN] && !std::isnan(rounded.value))
+    return INFINITY;
   if (!rounded.counts[Count::Inexact])
     return 0;
   APFloat exact(APFloat::IEEEquad()), result(rounded.value);

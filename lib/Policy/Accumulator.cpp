@@ -246,7 +246,7 @@ Expected<Accumulator> resolveUnit(const Accumulator &accumulator,
     return makeUnknownError("unit", accumulator.unit, getUnitNames());
   return createStringError(
       "the unit '" + accumulator.unit + "' cannot multiply " + lhs.name +
-      " by " + rhs.name + ": both inputs must have one format, and it takes " +
+      " by " + rhs.name + ": both inputs must be of one family, and it takes " +
       join(families, ", ") +
       ". Change 'inputs', or describe a unit with 'block' and 'align'");
 }

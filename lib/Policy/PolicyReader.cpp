@@ -4,6 +4,7 @@
 #include "fmt-mlir/Format/FormatReader.h"
 #include "fmt-mlir/Policy/Policy.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -368,6 +369,10 @@ static Expected<Policy> readDocument(Expected<DocumentNode> root) {
 }
 
 Expected<Policy> mlir::fmt::loadPolicy(StringRef path) {
+  if (is_contained(getRecipeNames(), path) && !sys::fs::exists(path))
+    return createStringError("'" + path +
+                             "' is no file but a recipe; give it as recipe= "
+                             "or --recipe");
   return readDocument(DocumentNode::load(path));
 }
 

@@ -75,6 +75,19 @@ static bool hasManyUnderflows(const Counts &counts) {
   return counts[Count::Underflow] * kRare > counts[Count::Total];
 }
 
+/// The first site of the backward pass that made zeros of most values, and
+/// changed no others.
+static const SiteInfo *findLostGradient(const Report &report) {
+  if (!report.counts)
+    return nullptr;
+  for (auto [site, own] : zip_equal(report.sites, *report.counts))
+    if (uint64_t lost = own.counts[Count::Underflow];
+        isBackward(site) && 2 * lost > own.counts[Count::Total] &&
+        lost == own.counts[Count::Inexact])
+      return &site;
+  return nullptr;
+}
+
 static std::string spellPlace(StringRef name, StringRef location) {
   std::string text = name.empty() ? "" : " in " + name.str();
   if (!location.empty())
@@ -148,6 +161,10 @@ static std::pair<Status, std::string> judge(const Report &report,
     return {Status::Doubtful,
             "Doubtful: " + measured +
                 ", but the backward pass lost most values that it rounded."};
+  if (const SiteInfo *site = findLostGradient(report))
+    return {Status::Doubtful, "Doubtful: " + measured +
+                                  ", but a whole gradient became zero" +
+                                  spellPlace(site->name, site->location) + "."};
   return {Status::Usable,
           "Usable: " + measured +
               (hasOrigins
@@ -202,6 +219,26 @@ static bool adviseOnSaturation(const Report &report,
     return true;
   }
   return false;
+}
+
+/// Only a scale from earlier calls can be far from a tensor's own values.
+static bool adviseOnDelayedScales(const Report &report,
+                                  std::vector<std::string> &advice) {
+  constexpr uint64_t kRare = 100;
+  Counts counts = sumCountsIf(report, [&](const SiteInfo &site) {
+    return any_of(report.formats, [&](const GradedFormat &graded) {
+      const auto *block = std::get_if<BlockFormat>(&graded.format);
+      return block && block->history && block->name == site.format;
+    });
+  });
+  if ((counts[Count::Overflow] + counts[Count::Underflow]) * kRare <=
+      counts[Count::Total])
+    return false;
+  advice.emplace_back(
+      "Many values left the range of a delayed scale, which comes from earlier "
+      "calls, and is 1 in the first. Judge a later call, on data like that "
+      "before it, or scale each tensor by its own values.");
+  return true;
 }
 
 static void adviseOnUnderflow(const Report &report, bool isUsable,
@@ -263,7 +300,8 @@ Verdict::Verdict(const Report &report) {
   } else if (report.origins && report.nonFiniteResults.value_or(0)) {
     advice.emplace_back("No op made them, so look for them in the arguments "
                         "and the constants.");
-  } else if (report.counts && !adviseOnSaturation(report, advice)) {
+  } else if (report.counts && !adviseOnDelayedScales(report, advice) &&
+             !adviseOnSaturation(report, advice)) {
     adviseOnUnderflow(report, /*isUsable=*/false, advice);
   }
   if (advice.empty() && status > Status::Unmeasured && !report.hasUnreadResults)

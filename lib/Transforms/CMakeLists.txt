@@ -6,6 +6,7 @@ add_fmt_library(FmtTransforms
   Constants.cpp
   Emulate.cpp
   Emulator.cpp
+  FreezeWeights.cpp
   Histories.cpp
   Instrument.cpp
   Linears.cpp

@@ -32,7 +32,11 @@ static void warnAboutUnusedRules(ModuleOp module, const Policy &policy,
     InFlightDiagnostic warning = emitWarning(module.getLoc());
     if (!rule.location.empty())
       warning << "the rule at " << rule.location << " matches "
-              << (isShadowed ? "only ops that earlier rules take" : "no op");
+              << (isShadowed ? "only ops that earlier rules take" : "no op")
+              << (isShadowed || match.products.empty()
+                      ? ""
+                      : ", as the model has no such linear layer: a product "
+                        "with a weight, which is no convolution");
     else
       warning << "the model has no op that the format applies to";
   }

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _capi
-from ._capi import Array, Error
+from ._capi import Array, Error, warn
 from ._locks import make_lock
 
 Snapshot: TypeAlias = dict[str, float]
@@ -30,6 +30,8 @@ class AmaxHistory(Mapping[str, Array]):
         self._rows: dict[str, Array] = {}
         """As fmtRecordAmax takes them."""
         self._used: Snapshot = {}
+        self._is_loaded = False
+        """Whether an operand without a history is a surprise."""
         self._replay = _Replay()
         self._lock = make_lock()
 
@@ -46,7 +48,7 @@ class AmaxHistory(Mapping[str, Array]):
         return f"<AmaxHistory of {len(self)} operands>"
 
     def state_dict(self) -> dict[str, Any]:
-        """Lists of floats, for `torch.save`, `json` or `pickle`.
+        """Plain dicts, lists and floats, for `torch.save`, `json` or `pickle`.
 
         `past_amax` is what the next call scales by, and `records` are as above.
         """
@@ -65,7 +67,7 @@ class AmaxHistory(Mapping[str, Array]):
         except (AttributeError, IndexError, KeyError, TypeError, ValueError):
             raise Error("expected what amax_history.state_dict() has given") from None
         with self._lock:
-            self._rows, self._used = rows, {}
+            self._rows, self._used, self._is_loaded = rows, {}, bool(rows)
 
     def reset(self) -> None:
         """The next call is a first one."""
@@ -87,6 +89,12 @@ class AmaxHistory(Mapping[str, Array]):
     def _get_row(self, history: Mapping[str, Any]) -> Array:
         name, size = history["name"], history["length"] + 1
         row = self._rows.get(name, np.zeros(0, np.float32))
+        if self._is_loaded and not len(row):
+            self._is_loaded = False
+            warn(
+                f"the loaded amax_history has nothing for {name!r}, which is scaled as in a first "
+                f"call; its keys are such as {next(iter(self._rows))!r}"
+            )
         if len(row) != size:
             row = self._rows[name] = np.pad(row[:size], (0, max(size - len(row), 0)))
         return row
@@ -107,6 +115,15 @@ class AmaxHistory(Mapping[str, Array]):
 
     def _record(self, histories: Sequence[Mapping[str, Any]], amax: Array) -> None:
         """Takes a program's result `amax`."""
+        stuck = []
         with self._lock:
             for each, value in zip(histories if self._replay.records else (), amax, strict=False):
-                _capi.record_amax(self._get_row(each), value)
+                row = self._get_row(each)
+                if not np.isfinite(value) and np.isfinite(row).all():
+                    stuck.append(each)
+                _capi.record_amax(row, value)
+        for each in stuck[:1]:
+            warn(
+                f"{each['name']} had an infinity or a NaN, so its delayed scale stays as it is for "
+                f"{each['length']:,} calls, as on a GPU; amax_history.reset() starts anew"
+            )

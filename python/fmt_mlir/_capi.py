@@ -128,6 +128,7 @@ _FALLIBLE: dict[str, tuple[Any, ...]] = {
     "fmtExplain": (_TEXT, c_size_t, _TEXT, _TEXT, _TEXT),
     "fmtProgramLoad": (_TEXT, c_size_t, _HANDLE),
     "fmtProgramShare": (c_void_p, _TEXT, c_size_t, _TEXT, _TEXT, _TEXT, _HANDLE),
+    "fmtProgramFreeze": (c_void_p, _TENSORS, c_size_t, POINTER(RunOptions), _HANDLE),
     "fmtProgramRunWatched": (c_void_p, _TENSORS, c_size_t, POINTER(RunOptions), _TENSORS, _BYTES),
     "fmtProgramRunInto": (c_void_p, _TENSORS, c_size_t, POINTER(RunOptions), _TENSORS, _BYTES),
     "fmtRounderCreate": (_TEXT, _TEXT, c_bool, _HANDLE),

@@ -21,6 +21,7 @@ from ._amax_history import AmaxHistory
 from ._arrays import to_numpy
 from ._capi import Array, Error, warn
 from ._device import AnyArray, Place, choose_device, choose_gpu, find_gpu, get_place, list_gpus
+from ._frozen import FrozenWeights
 from ._history import History
 from ._locks import make_lock
 from ._options import Options, read_port, resolve
@@ -59,6 +60,7 @@ class Engine:
             histories=not is_trial,
         )
         self.amax_history = AmaxHistory()
+        self._frozen = FrozenWeights() if options.get("frozen") and not is_trial else None
         for option in "histogram", "absorption":
             if options.get(option) and not self._target.counters:
                 raise Error(f"{option}=True needs counters")
@@ -116,9 +118,13 @@ class Engine:
         """That of a call whose tensors are on `gpu`, or on the host."""
         return choose_device(self.options.get("device"), gpu)
 
-    def _compile(self, source: Source, direction: str | None, gpu: int | None) -> Program:
-        device = self.choose_device(gpu)
-        target = dataclasses.replace(self._target, direction=direction, device=device)
+    def _compile(
+        self, source: Source, direction: str | None, gpu: int | None, may_freeze: bool = False
+    ) -> Program:
+        device, frozen = self.choose_device(gpu), bool(may_freeze and self._frozen)
+        target = dataclasses.replace(
+            self._target, direction=direction, device=device, frozen=frozen
+        )
         return _program.compile(source, self.policy.text, target)
 
     def compile_backward(self, source: Source, gpu: int | None = None) -> Program:
@@ -132,12 +138,14 @@ class Engine:
         is_whole: bool = True,
         direction: str | None = None,
         gpu: int | None = None,
+        may_freeze: bool = False,
     ) -> Program:
         """Of a part of a model, the warnings about unused rules wait for `warn_of_unused_rules`.
 
         `gpu` is where its tensors will probably be. If they are not, `run` compiles again.
+        `may_freeze` says that the weights will be the caller's own arrays, and no copies.
         """
-        program = self._compile(source, direction, gpu)
+        program = self._compile(source, direction, gpu, may_freeze)
         if self.options.get("explain"):
             _progress.make_room()
             print(program.explain(), end="")
@@ -192,10 +200,12 @@ class Engine:
         into: Sequence[Any] | None = None,
         number: int | None = None,
         place: Place | int | None = None,
+        weights_key: Hashable = None,
     ) -> tuple[list[Any], Report]:
         """The results are where the arrays are, or at `place`.
 
         That may also be the number of the GPU from which the arguments were copied to the host.
+        `weights_key` is as FrozenWeights takes it.
         """
         self._backlog.settle()
         number = self.number_call() if number is None else number
@@ -208,6 +218,8 @@ class Engine:
             arguments = [*arguments, past]
             into = into and [*into, place.take(past) if isinstance(place, Place) else past.copy()]
         if not isinstance(place, Place):
+            if self._frozen and program.frozen:
+                program = self._frozen.get_program(program, arguments, options, weights_key)
             results, report = program.run(arguments, options, into)
         elif device == "cpu":
             results, report = self._run_on_host(program, arguments, options, place, into)
@@ -319,7 +331,7 @@ class EmulatedModule(Emulator):
                 f"{source.name} has its types already, so dtype= and autocast= cannot change what "
                 "it does; use format=, or export it in f16 and use proxy="
             )
-        self._program, self._as_written = engine.compile(source), None
+        self._program, self._as_written = engine.compile(source, may_freeze=True), None
         if engine.options.get("compare"):
             threads, device = engine.options.get("threads", 0), engine.options.get("device")
             plain = Engine({"counters": False, "threads": threads, "device": device})

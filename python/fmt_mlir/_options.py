@@ -23,6 +23,7 @@ class Options(TypedDict, total=False):
     proxy: "Mapping[Any, FormatLike] | None"
     policy: "PolicyLike | None"
     recipe: str | None
+    frozen: bool
     compare: bool
     explain: bool
     counters: bool

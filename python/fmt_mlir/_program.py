@@ -1,6 +1,7 @@
 """A module's text, and the machine code that it becomes."""
 
 import contextlib
+import copy
 import ctypes
 import functools
 import json
@@ -80,6 +81,8 @@ class Target:
     """The JSON of fmtCompile's key."""
     histories: bool = False
     """Whether the caller keeps those of delayed scaling."""
+    frozen: bool = False
+    """Whether the work on the weights is set apart, for `Program.freeze`."""
 
 
 class Program:
@@ -106,6 +109,8 @@ class Program:
         """With an offer, what each element of a further argument decides."""
         self.histories: list[dict[str, Any]] = info["histories"]
         """If there are any, a further argument and a further result have an element for each."""
+        self.frozen: list[int] = info["frozen"]
+        """The positions of the arguments that `freeze` takes as they are."""
         if target.offer or self.histories:
             self.arguments.pop()
         self._result_dtypes = [_capi.DTYPES[port["dtype"]] for port in info["results"]]
@@ -143,6 +148,14 @@ class Program:
         """The same model, compiled for `device`."""
         return self if device == self._target.device else self._get_variant(device=device)
 
+    def freeze(self, arguments: Sequence[Array], options: _capi.RunOptions) -> "Program":
+        """This program, for calls whose weights have the values that they have in `arguments`."""
+        frozen, tensors, handle = copy.copy(self), _capi.borrow(arguments), ctypes.c_void_p()
+        _capi.call("fmtProgramFreeze", self._handle, tensors, len(tensors), options, handle)
+        frozen._handle = handle
+        _capi.destroy_with(frozen, "fmtProgramDestroy", handle)
+        return frozen
+
     def _read_report(self, table: bytes, found: bytes, seconds: float) -> Report:
         listed = json.loads(found)
         origins = listed and [Origin(**each) for each in listed]
@@ -161,7 +174,9 @@ class Program:
         try:
             started = time.perf_counter()
             known = len(self._variants)
-            finder = self._get_variant(histogram=False, absorption=False, watch="origins")
+            finder = self._get_variant(
+                histogram=False, absorption=False, frozen=False, watch="origins"
+            )
             if len(self._variants) > known:
                 report._add_wait(time.perf_counter() - started)
             report._origins = run_again(finder).origins
@@ -241,9 +256,8 @@ def compile(source: Source, policy: str, target: Target) -> Program:
     options = _capi.CompileOptions(target.cpu.encode(), target.counters, target.histogram)
     keys = {"watch": target.watch, "vary_layout": target.vary_layout, "pass": target.direction}
     keys |= {"absorption": target.absorption, "offer": json.loads(target.offer or "null")}
-    request = to_json(
-        json.loads(policy) | keys | {"device": target.device, "histories": target.histories}
-    )
+    keys |= {"device": target.device, "histories": target.histories, "frozen": target.frozen}
+    request = to_json(json.loads(policy) | keys)
     part = f"the {target.direction} pass of " if target.direction else ""
     with _progress.showing(f"compiling {part}{source.name}"):
         code = _capi.call("fmtCompile", *source.to_arguments(), request, options)

@@ -117,6 +117,7 @@ class _QuietEngine(Engine):
         is_whole: bool = True,
         direction: str | None = None,
         gpu: int | None = None,
+        may_freeze: bool = False,
     ) -> Program:
         return self._compile(source, direction, gpu)
 

@@ -144,6 +144,7 @@ def test_scales_are_applied_to_the_sum_of_each_block(order):
         ({"steps": {"d": "amax /"}}, "a number or a name at the end"),
         ({"steps": {"d": "(" * 99}}, "nest too deeply"),
         ({"steps": {"d": "past_amax"}}, "'past_amax' and 'history' need each other"),
+        ({"steps": {"valeu": "element"}}, "nothing uses the step 'valeu'"),
         ({"steps": {"x": "1"}}, "that name is taken"),
         ({"scale_rule": "fit"}, "steps in place of a scale_rule"),
         ({"hadamard": "++-"}, "2, 4, 8"),

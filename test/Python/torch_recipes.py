@@ -191,6 +191,31 @@ def test_state_is_saved_restored_reset_and_not_advanced_by_a_checkpoint():
     assert inside.amax_history.state_dict() == {f"inner.{k}": v for k, v in final.items()}
 
 
+def test_a_delayed_scale_that_does_harm_is_named():
+    layer, x = nn.Linear(32, 16), torch.randn(16, 32)
+    fp8 = fm.emulate(layer, recipe="te-fp8-delayed", compare=True)
+    (fp8(x).square().mean() * 1e-5).backward()
+    assert not layer.weight.grad.any()
+    assert "a whole gradient became zero" in str(fp8.report)
+    fp8(x * 100)
+    assert "left the range of a delayed scale" in str(fp8.report)
+    with pytest.warns(fm.EmulationWarning, match="activation had an infinity or a NaN"):
+        fp8(x / 0)
+    saved = fp8.amax_history.state_dict()
+    fp8.amax_history.load_state_dict({f"module.{name}": row for name, row in saved.items()})
+    with pytest.warns(fm.EmulationWarning, match="the loaded amax_history has nothing for 'weight"):
+        fp8(x)
+
+
+def test_a_recipe_in_the_wrong_place():
+    with pytest.raises(fm.Error, match="no file but a recipe"):
+        fm.emulate(nn.Linear(2, 2), policy="te-nvfp4")
+    convolution = fm.emulate(nn.Conv1d(2, 2, 1), recipe="te-mxfp8")
+    with pytest.warns(fm.EmulationWarning, match="no such linear layer"):
+        convolution(torch.ones(2, 4))
+        _ = convolution.report
+
+
 def test_tune_counts_the_bits_of_each_kind():
     layer, x = nn.Linear(64, 64, bias=False), torch.randn(64, 64)
     widths = {"q4_1": 5, "mx6": 6, "posit8": 8, "nf4": 4.5}

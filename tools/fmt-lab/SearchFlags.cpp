@@ -23,6 +23,16 @@ static std::optional<double> getIfGiven(const cl::opt<double> &option) {
                                     : std::nullopt;
 }
 
+std::vector<std::string> mlir::fmt::rejoinLists(ArrayRef<std::string> pieces) {
+  std::vector<std::string> texts;
+  for (const std::string &piece : pieces)
+    if (!texts.empty() && count(texts.back(), '[') > count(texts.back(), ']'))
+      texts.back() += "," + piece;
+    else
+      texts.push_back(piece);
+  return texts;
+}
+
 std::vector<std::string> SearchFlags::getPaths() const {
   std::vector<std::string> paths{model};
   append_range(paths, batches);
@@ -47,7 +57,7 @@ Expected<Finding> SearchFlags::runTune(const lab::SearchSetup &setup,
                                        Policy policy) const {
   TuneOptions options{
       {}, getIfGiven(maxError), getIfGiven(maxBits), std::move(policy)};
-  for (const std::string &text : formats)
+  for (const std::string &text : rejoinLists(formats))
     if (Error error =
             parseAnyFormat(text).moveInto(options.formats.emplace_back()))
       return error;

@@ -62,6 +62,9 @@ private:
       Desc("The arguments of a call that only checks the policy; repeatable")};
 };
 
+/// Undoes a flag's splitting at the commas inside brackets, such as a table's.
+std::vector<std::string> rejoinLists(llvm::ArrayRef<std::string> pieces);
+
 } // namespace mlir::fmt
 
 #endif // FMT_MLIR_TOOLS_FMT_LAB_SEARCHFLAGS_H

@@ -191,7 +191,7 @@ static Expected<Finding> runRound(const Flags &flags) {
     for (auto [index, number] : enumerate(*list))
       byPosition[list->getPosition(index)] = number;
   std::vector<Format> formats;
-  for (const std::string &text : flags.into)
+  for (const std::string &text : rejoinLists(flags.into))
     if (Error error = parseFormat(text).moveInto(formats.emplace_back()))
       return error;
   return lab::round(to_vector(make_second_range(byPosition)), formats,

@@ -35,6 +35,8 @@ struct ProgramInfo {
   std::optional<std::vector<ChoicePoint>> choices = {};
   /// If there are any, the last argument and the last result are theirs.
   std::vector<HistoryInfo> histories = {};
+  /// The positions of the arguments that Program::freeze takes as they are.
+  std::vector<uint64_t> frozen = {};
 };
 
 /// The kernels of a program for a GPU.
@@ -52,6 +54,8 @@ struct CompiledProgram {
   ObjectCode code;
   /// With this, `code` only launches kernels.
   std::optional<DeviceCode> device = {};
+  /// Takes the same arguments. `code` takes its results after those.
+  std::optional<ObjectCode> preparation = {};
 
   void serialize(llvm::raw_ostream &os) const;
 

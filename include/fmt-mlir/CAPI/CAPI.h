@@ -153,7 +153,8 @@ bool fmtImport(const char *text, size_t size, const char *name,
 /// its tensors to that one, and fmtProgramStart takes those that are on any.
 /// If its key `absorption` is true, sums count the terms that they lose. If its
 /// key `offer` is a list of formats, the code is as `fmt-emulate` gives it with
-/// that option, where an empty list is `keep`.
+/// that option, where an empty list is `keep`. If its key `frozen` is true,
+/// code for the CPU is for fmtProgramFreeze.
 bool fmtCompile(const char *text, size_t size, const char *name,
                 const char *entry, const char *resolvedPolicy,
                 const FmtCompileOptions *options, FmtBytes *answer);
@@ -167,7 +168,8 @@ bool fmtExplain(const char *text, size_t size, const char *name,
 /// each with a `name`, `dtype` and `shape`, and `formats` (as documents),
 /// `sites`, and the compiler's `warnings`, as text and as `diagnostics`. Each
 /// call needs `arena_bytes` for the values whose shapes are static. `choices`
-/// lists what the last argument decides, or is null.
+/// lists what the last argument decides, or is null. `frozen` has the positions
+/// of the weights, for fmtProgramFreeze.
 bool fmtProgramLoad(const char *code, size_t size, FmtProgram **program,
                     FmtBytes *answer);
 
@@ -179,6 +181,12 @@ bool fmtProgramShare(const FmtProgram *shared, const char *text, size_t size,
                      const char *name, const char *entry,
                      const char *resolvedPolicy, FmtProgram **program,
                      FmtBytes *answer);
+
+/// Gives a program that has rounded and packed the weights among `arguments`.
+/// Each of its calls must have the same values for those.
+bool fmtProgramFreeze(const FmtProgram *program, const FmtTensor *arguments,
+                      size_t numArguments, const FmtRunOptions *options,
+                      FmtProgram **frozen, FmtBytes *answer);
 
 void fmtProgramDestroy(FmtProgram *program);
 

@@ -37,6 +37,7 @@ def Fmt_Dialect : Dialect {
     | `fmt.name` | argument or result | What reports call a result |
     | `fmt.alias` | argument or result | Another name by which a rule matches a result |
     | `fmt.operand_role` | argument or result | `weight`, `activation` or `gradient` |
+    | `fmt.frozen` | argument or result | The argument has the same values in many calls |
     | `fmt.proxy` | argument or result | The builtin type that it had before `fmt-convert-proxy` |
     | `fmt.arrives` | argument or result | The type in which the values of a proxy arrive, instead of the carrier |
     | `fmt.unsigned_operands` | op | Which operands of a foreign op were unsigned |
@@ -61,6 +62,7 @@ def Fmt_Dialect : Dialect {
     | `fmt.choice` | op | While emulating: the element of `choices` by which this select or switch takes its first values, which are kept, or its second |
     | `fmt.bypassed` | op | While emulating: a product reads the weight from before this move or rounding, which goes if nothing else needs it |
     | `fmt.once` | `tensor.extract` | This read takes each element exactly once in its whole kernel, so a rounding can move here and still count right |
+    | `fmt.prepared` | `fmt` op | This kernel depends only on frozen arguments and constants |
     | `fmt.in_tile` | op | An index's quotient or remainder by the width of a tile. Within a tile the first is constant, and the second is a lane of a padded panel |
     | `fmt.schedule` | op | How this compiled kernel is tiled, for the reader |
   }];
@@ -106,6 +108,8 @@ def Fmt_Dialect : Dialect {
     "::mlir::fmt::FormatAttr":$codes,
     "::mlir::IntegerAttr":$choice,
     "::mlir::UnitAttr":$bypassed,
+    "::mlir::UnitAttr":$frozen,
+    "::mlir::UnitAttr":$prepared,
     "::mlir::UnitAttr":$once,
     "::mlir::UnitAttr":$in_tile,
     "::mlir::StringAttr":$schedule);

@@ -34,6 +34,9 @@ struct CompileOptions {
   /// Adds a last argument, the layout of every format, as getLayout gives it.
   /// It needs Model::canShiftBias.
   bool varyLayout = false;
+  /// Sets apart what depends only on the weights, for Program::freeze. Code for
+  /// a GPU or for a linker ignores this.
+  bool frozen = false;
 };
 
 /// An imported model. It never changes, so one can be emulated in many ways.
@@ -94,6 +97,10 @@ private:
   /// As runPasses, for passes that change the signature or the sites.
   llvm::Expected<Model>
   transform(llvm::function_ref<void(OpPassManager &)> addPasses) const;
+  /// Lowers one part of a model that is in kernels for the CPU.
+  llvm::Expected<Model> lowerPart(bool preparation) const;
+  llvm::Expected<ObjectCode> compilePreparation(const Cpu &cpu,
+                                                unsigned threads) const;
   Model clone() const;
   llvm::Error readInfo();
   void describeBlocks(const AnyFormat &format);

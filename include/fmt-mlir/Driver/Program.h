@@ -74,6 +74,12 @@ public:
   llvm::Expected<RunResult> run(llvm::ArrayRef<Tensor> arguments,
                                 const RunOptions &options = {}) const;
 
+  /// This program, with all that depends only on the frozen `arguments` done.
+  /// Its calls must have the same values for those. They give the bits and the
+  /// counts that this one's would, which does that work in each.
+  llvm::Expected<Program> freeze(llvm::ArrayRef<Tensor> arguments,
+                                 const RunOptions &options = {}) const;
+
   /// The bytes that each call needs for the values whose shapes are static.
   int64_t getArenaBytes() const { return model->arenaBytes; }
 
@@ -88,6 +94,10 @@ public:
   llvm::Expected<RunResult> finish(const cuda::Run &run) const;
 
 private:
+  struct Prepared;
+
+  llvm::Expected<std::vector<Tensor>>
+  bindArguments(llvm::ArrayRef<Tensor> arguments) const;
   llvm::Error checkNumArguments(size_t count) const;
   llvm::Expected<RunResult> runOnDevice(llvm::ArrayRef<Tensor> arguments,
                                         const RunOptions &options) const;
@@ -96,6 +106,10 @@ private:
 
   std::shared_ptr<const ProgramInfo> info;
   std::shared_ptr<const FmtModel> model;
+  /// Only a program with frozen arguments has the first, and then perhaps what
+  /// that has given.
+  std::shared_ptr<const FmtModel> preparation;
+  std::shared_ptr<const Prepared> prepared;
   /// Null for a program of the CPU.
   std::shared_ptr<cuda::Executable> executable;
   unsigned gpu = 0;

@@ -149,6 +149,14 @@ def InstrumentPass : Pass<"fmt-instrument", "::mlir::ModuleOp"> {
   }];
 }
 
+def FreezeWeightsPass : Pass<"fmt-freeze-weights", "::mlir::ModuleOp"> {
+  let summary = "Promise that the weights do not change between calls";
+  let description = [{
+    Marks each tensor argument whose role is `weight` as `fmt.frozen`.
+  }];
+  let dependentDialects = ["::mlir::fmt::FmtDialect"];
+}
+
 def SplitGradientPass : Pass<"fmt-split-gradient", "::mlir::ModuleOp"> {
   let summary = "Keep the forward or the backward pass of an emulated model";
   let description = [{

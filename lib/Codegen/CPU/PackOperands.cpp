@@ -39,6 +39,12 @@ findLaneIndex(tensor::ExtractOp read, unsigned dim, const Slopes &slopes) {
   return found;
 }
 
+/// Whether panels of `tensor` for `kernel` need to be made only once.
+static bool canPrepare(Value tensor, KernelOp kernel) {
+  return isPrepared(tensor) && isa<func::FuncOp>(kernel->getParentOp()) &&
+         cast<ShapedType>(tensor.getType()).hasStaticShape();
+}
+
 static SmallVector<Access> collectAccesses(KernelOp kernel,
                                            const Slopes &slopes) {
   unsigned rank = kernel.getIndices().size();
@@ -50,6 +56,7 @@ static SmallVector<Access> collectAccesses(KernelOp kernel,
     for (unsigned dim = 0; dim < rank; ++dim)
       access.isPackable.push_back(getTrips(read) > 1 &&
                                   findLaneIndex(read, dim, slopes));
+    access.isPrepared = canPrepare(read.getTensor(), kernel);
     accesses.push_back(access);
   });
   for (AffineMap map : kernel.getMaps().getAsValueRange<AffineMapAttr>()) {
@@ -132,6 +139,8 @@ static bool paysToPack(const Access &access, ArrayRef<int64_t> sizes,
   constexpr double kMinReuse = 48, kMinTrips = 16;
   if (access.isStore || !access.isPackable[laneDim])
     return false;
+  if (access.isPrepared && getTrips(access.op) >= kMinTrips)
+    return true;
   double reuse = getReuse(access, sizes);
   if (access.slopes[laneDim] != 1)
     return reuse > 1;
@@ -142,7 +151,8 @@ static bool paysToPack(const Access &access, ArrayRef<int64_t> sizes,
 
 static void pack(KernelOp kernel, CpuTargetAttr target) {
   SmallVector<int64_t> sizes = kernel.getDomain();
-  if (sizes.empty() || kernel.getLanes())
+  // The panels of a prepared kernel would have to be prepared too.
+  if (sizes.empty() || kernel.getLanes() || mark::Prepared::isOn(kernel))
     return;
   Slopes slopes(*kernel.getBody(), kernel.getIndices());
   SmallVector<Access> accesses = collectAccesses(kernel, slopes);
@@ -159,6 +169,8 @@ static void pack(KernelOp kernel, CpuTargetAttr target) {
     KernelOp &panels = packed[{read.getTensor(), position}];
     if (!panels)
       panels = createPanels(builder, read.getTensor(), position, width);
+    if (canPrepare(read.getTensor(), kernel))
+      mark::Prepared::set(panels);
     readFromPanels(read, position, panels.getResult(0), width);
   }
   for (auto &[operand, panels] : packed)

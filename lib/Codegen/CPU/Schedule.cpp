@@ -105,7 +105,8 @@ static double getLaneCost(unsigned dim, const Work &work,
       continue;
     double cost = (access.isStore ? scatter : gather) * getTrips(access.op);
     bool packs = !access.isPackable.empty() && access.isPackable[dim];
-    cycles += packs ? cost / getReuse(access, sizes) : cost;
+    if (!packs || !access.isPrepared)
+      cycles += packs ? cost / getReuse(access, sizes) : cost;
   }
   // Longer rows waste fewer lanes, and allow wider tiles.
   auto size = static_cast<double>(guess(sizes[dim]));
@@ -129,7 +130,8 @@ LaneChoice fmt::chooseLanes(Block &body, ArrayRef<int64_t> sizes,
   int64_t size = guess(sizes[choice.dim]);
   int64_t needed = llvm::divideCeil(size, target.getLanes());
   int tile = work.getRegisterTile(target);
-  int64_t widest = tile >= 16 ? 4 : std::min(tile, 2);
+  // A tile with one row has only its vectors to hide latency with.
+  int64_t widest = std::min(tile, tile >= 16 || sizes.size() == 1 ? 4 : 2);
   // Tiles of equal width waste the least at the edge.
   choice.vectors = llvm::divideCeil(needed, llvm::divideCeil(needed, widest));
 

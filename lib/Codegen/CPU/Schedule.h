@@ -21,6 +21,8 @@ struct Access {
   bool isStore = false;
   /// Whether packing can make it contiguous in each dimension.
   SmallVector<bool, 8> isPackable;
+  /// Whether packing would cost a call nothing.
+  bool isPrepared = false;
 };
 
 /// How often `op` runs for each point, guessing the length of dynamic loops.

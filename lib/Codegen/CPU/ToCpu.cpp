@@ -26,13 +26,18 @@ void fmt::buildKernelsPipeline(OpPassManager &passes,
 
   passes.addPass(createFormKernelsPass());
   passes.addPass(createResolveSizesPass());
+  passes.addPass(createMarkPreparedPass());
   passes.addPass(createFuseKernelsPass());
 }
 
-void fmt::buildToCpuPipeline(OpPassManager &passes,
-                             const ToCpuPassOptions &options) {
+void fmt::buildCpuKernelsPipeline(OpPassManager &passes,
+                                  const ToCpuPassOptions &options) {
   buildKernelsPipeline(passes, options);
   passes.addPass(createCpuPackOperandsPass());
+  passes.addPass(createNarrowPreparedPass());
+}
+
+void fmt::buildCpuCodePipeline(OpPassManager &passes) {
   passes.addPass(createBufferizePass());
   passes.addPass(createPlanMemoryPass());
   passes.addPass(createLocateAssertionsPass());
@@ -43,6 +48,12 @@ void fmt::buildToCpuPipeline(OpPassManager &passes,
   passes.addPass(createCpuVectorizePass());
   passes.addPass(createCpuEmitEntryPass());
   passes.addPass(createCpuToLLVMPass());
+}
+
+void fmt::buildToCpuPipeline(OpPassManager &passes,
+                             const ToCpuPassOptions &options) {
+  buildCpuKernelsPipeline(passes, options);
+  buildCpuCodePipeline(passes);
 }
 
 std::unique_ptr<Pass> fmt::createToCpuPass(const ToCpuPassOptions &options) {

@@ -83,9 +83,7 @@ static void passBuffers(func::FuncOp entry) {
 
 /// Whether `value` has a buffer of its own, made in `block`.
 static bool isFresh(Value value, Block *block) {
-  while (isa_and_present<tensor::ExpandShapeOp, tensor::CollapseShapeOp>(
-      value.getDefiningOp()))
-    value = value.getDefiningOp()->getOperand(0);
+  value = skipTensorReshapes(value);
   return value.getParentBlock() == block &&
          isa_and_present<KernelOp, linalg::GenericOp, tensor::FromElementsOp>(
              value.getDefiningOp());

@@ -8,9 +8,12 @@ add_fmt_library(FmtCommonCodegen
   Kernel.cpp
   LLVMConversion.cpp
   LocateAssertions.cpp
+  MarkPrepared.cpp
+  NarrowPrepared.cpp
   OutlineKernels.cpp
   PlanMemory.cpp
   Pointers.cpp
   Slopes.cpp
+  SplitPrepared.cpp
 
   LINK FmtImport FmtNumerics)

@@ -55,12 +55,18 @@ static bool onlyMoves(KernelOp kernel) {
          });
 }
 
+/// Whether two kernels run at the same times.
+static bool runTogether(KernelOp producer, KernelOp consumer) {
+  return producer->getBlock() == consumer->getBlock() &&
+         mark::Prepared::isOn(producer) == mark::Prepared::isOn(consumer);
+}
+
 /// Whether the producer of `tensor` may move to `read`, its only reader.
 static bool canSink(Value tensor, tensor::ExtractOp read) {
   auto producer = tensor.getDefiningOp<KernelOp>();
   auto consumer = read->getParentOfType<KernelOp>();
   return producer && mark::Once::isOn(read) && producer.getNumResults() == 1 &&
-         tensor.hasOneUse() && producer->getBlock() == consumer->getBlock() &&
+         tensor.hasOneUse() && runTogether(producer, consumer) &&
          !hasLoops(producer) &&
          countOps(producer) + countOps(consumer) <= kMaxOps;
 }
@@ -288,6 +294,7 @@ static KernelOp merge(KernelOp producer, KernelOp consumer,
     }
   builder.setInsertionPoint(place);
   auto merged = KernelOp::create(builder, outputs, maps);
+  merged->setDiscardableAttrs(consumer->getDiscardableAttrDictionary());
   positions[merged] = position;
   merged.getRegion().takeBody(consumer.getRegion());
   for (auto [old, result] : llvm::zip_equal(results, merged.getResults()))
@@ -301,7 +308,7 @@ static KernelOp merge(KernelOp producer, KernelOp consumer,
 static KernelOp tryMerge(tensor::ExtractOp read, KernelOp consumer,
                          Positions &positions) {
   KernelOp producer = getProducer(read);
-  if (!producer || producer->getBlock() != consumer->getBlock() ||
+  if (!producer || !runTogether(producer, consumer) ||
       !consumer.hasPureTensorSemantics() ||
       !producer.hasPureTensorSemantics() ||
       (hasLoops(producer) && hasLoops(consumer)) ||

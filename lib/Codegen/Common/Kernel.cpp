@@ -3,6 +3,7 @@
 #include "fmt-mlir/Codegen/Common/Kernel.h"
 
 #include "fmt-mlir/Dialect/FloatOps.h"
+#include "fmt-mlir/Dialect/Marks.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -72,6 +73,22 @@ std::optional<unsigned> fmt::getKernelDim(Value value) {
   if (!index || !isa<KernelOp>(index.getOwner()->getParentOp()))
     return std::nullopt;
   return index.getArgNumber();
+}
+
+Value fmt::skipTensorReshapes(Value tensor) {
+  while (isa_and_present<tensor::ExpandShapeOp, tensor::CollapseShapeOp>(
+      tensor.getDefiningOp()))
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  return tensor;
+}
+
+bool fmt::isPrepared(Value tensor) {
+  tensor = skipTensorReshapes(tensor);
+  auto argument = dyn_cast<BlockArgument>(tensor);
+  if (!argument)
+    return mark::Prepared::isOn(tensor.getDefiningOp());
+  auto entry = dyn_cast<func::FuncOp>(argument.getOwner()->getParentOp());
+  return entry && mark::Frozen::getOnArgument(entry, argument.getArgNumber());
 }
 
 bool fmt::isScalarCode(Operation *op) {

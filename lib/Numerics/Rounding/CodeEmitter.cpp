@@ -48,19 +48,27 @@ Expr fmt::emitEncode(FormatAttr format, Expr value, IntegerType codeType,
   return code.resize(codeType);
 }
 
-Expr fmt::emitDecode(FormatAttr format, Expr code) {
-  FloatSpec spec = format.getSpec();
-  FloatType carrier = format.getCarrierType();
+/// The bits of the finite number that a code without its sign stands for.
+static Expr decodeMagnitude(const FloatSpec &spec, FloatType carrier,
+                            Expr magnitude) {
   FloatLayout layout(carrier);
-  auto lowBits = llvm::maskTrailingOnes<uint64_t>;
-  code = code.resize(IntegerType::get(format.getContext(), layout.width)) &
-         lowBits(spec.getWidth());
-  if (spec.codebook)
-    return emitCodebookDecode(*spec.codebook, code);
-  Expr magnitude = code & lowBits(spec.exponent + spec.mantissa);
-  Expr field = magnitude >> spec.mantissa;
-  Expr fraction = code & lowBits(spec.mantissa);
+  int gap = layout.mantissa - static_cast<int>(spec.mantissa);
+  int offset = layout.bias - spec.bias;
+  if (spec.subnormals != Subnormals::None && gap >= 0 && offset >= 0 &&
+      spec.getMinExponent() == 1 - spec.bias &&
+      offset + (1 << spec.exponent) <= 2 * layout.bias + 2) {
+    if (offset == 0)
+      return magnitude << gap;
+    // A subnormal number has got a hidden bit, and half of its scale. No step
+    // has a subnormal operand, which is slow on some CPUs.
+    Expr moved =
+        ((magnitude << gap) + (int64_t{offset} << layout.mantissa)).toFloat();
+    Expr least = moved.like(std::ldexp(1.0, spec.getMinExponent()));
+    return moved.min(moved + (moved - least)).toBits();
+  }
 
+  Expr field = magnitude >> spec.mantissa;
+  Expr fraction = magnitude & llvm::maskTrailingOnes<uint64_t>(spec.mantissa);
   int lowestField = spec.getMinExponent() + spec.bias;
   Expr significand = (fraction | uint64_t{1} << spec.mantissa)
                          .unless(field < lowestField, fraction);
@@ -74,17 +82,31 @@ Expr fmt::emitDecode(FormatAttr format, Expr code) {
   auto exp2 = [&](Expr n) {
     return ((n + layout.bias) << layout.mantissa).toFloat();
   };
-  Expr bits = (significand.cast<arith::SIToFPOp>(carrier) * exp2(half) *
-               exp2(power - half))
-                  .toBits();
+  return (significand.cast<arith::SIToFPOp>(carrier) * exp2(half) *
+          exp2(power - half))
+      .toBits();
+}
+
+Expr fmt::emitDecode(FormatAttr format, Expr code) {
+  FloatSpec spec = format.getSpec();
+  FloatType carrier = format.getCarrierType();
+  FloatLayout layout(carrier);
+  auto lowBits = llvm::maskTrailingOnes<uint64_t>;
+  code = code.resize(IntegerType::get(format.getContext(), layout.width)) &
+         lowBits(spec.getWidth());
+  if (spec.codebook)
+    return emitCodebookDecode(*spec.codebook, code);
+  Expr magnitude = code & lowBits(spec.exponent + spec.mantissa);
+  Expr bits = decodeMagnitude(spec, carrier, magnitude);
 
   if (spec.specials == Specials::IEEE) {
     // The payload keeps its place at the top, which tells quiet from
     // signalling.
     int shift = layout.mantissa - static_cast<int>(spec.mantissa);
+    Expr fraction = code & lowBits(spec.mantissa);
     Expr payload =
         shift >= 0 ? fraction << shift : (fraction >> -shift) | fraction.min(1);
-    bits = bits.unless(field.eq(lowBits(spec.exponent)),
+    bits = bits.unless(magnitude >= spec.getInfinityCode(),
                        payload | layout.getInfinity());
   } else if (spec.hasNaN()) {
     if (spec.hasInfinity())

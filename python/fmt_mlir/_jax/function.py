@@ -81,7 +81,8 @@ class Function:
         def prepare() -> tuple[Program, list[Any], Any]:
             self._warn_of_lost_proxy(key[1], types)
             trace = self._trace(call)
-            return self._engine.compile(trace.export()), trace.results, trace.structure
+            program = self._engine.compile(trace.export(), may_freeze=True)
+            return program, trace.results, trace.structure
 
         arguments = [read(*pair) for pair in zip(leaves, types, strict=True)]
         program, abstract, structure = self._engine.prepare_once((self, *key), prepare)

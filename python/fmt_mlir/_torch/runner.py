@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import torch
@@ -51,6 +51,14 @@ def to_arrays(tensors: Sequence[Any]) -> list[Array]:
     return list(map(to_real_numpy, tensors))
 
 
+def _identify(weight: Any) -> Hashable:
+    """Changes when `weight` does, unless that bypasses autograd."""
+    if not weight.is_inference():
+        return weight.data_ptr(), weight.stride(), private.get_version(weight)
+    # Nothing tells whether it has changed, and the user's promise is only about parameters.
+    return weight.data_ptr() if isinstance(weight, torch.nn.Parameter) else object()
+
+
 class Runner:
     """One pass. It is compiled when it first runs, and again for other types or sizes.
 
@@ -77,7 +85,12 @@ class Runner:
             dataclasses.replace(source, warnings=self._notes),
             self._pass.find_place(args),
         )
-        program = self._engine.compile(source, is_whole=False, gpu=place.gpu if place else None)
+        program = self._engine.compile(
+            source,
+            is_whole=False,
+            gpu=place.gpu if place else None,
+            may_freeze=self._pass.direction == "forward",
+        )
         _warn_of_lost_epsilon(self._pass, program)
         return plain, program
 
@@ -123,8 +136,9 @@ class Runner:
         place = self._pass.find_place(args)
         plain, program = self._prepare(args, rounded)
         arguments = self._pass.get_arguments(plain, args, place)
+        key = tuple(_identify(args[plain.inputs[position]]) for position in program.frozen)
         with self._replay() if program.histories else contextlib.nullcontext():
-            arrays, report = self._engine.run(program, arguments, place=place)
+            arrays, report = self._engine.run(program, arguments, place=place, weights_key=key)
         outputs = self._pass.get_outputs(plain, args, arrays)
         if not self.has_run and self._pass.direction == "backward":
             pairs = zip(plain.types, arrays, strict=True)

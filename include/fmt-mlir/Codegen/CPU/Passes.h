@@ -56,6 +56,11 @@ void buildKernelsPipeline(OpPassManager &passes,
 void buildToCpuPipeline(OpPassManager &passes,
                         const ToCpuPassOptions &options = {});
 
+/// Its two halves, between which `fmt-split-prepared` can run.
+void buildCpuKernelsPipeline(OpPassManager &passes,
+                             const ToCpuPassOptions &options);
+void buildCpuCodePipeline(OpPassManager &passes);
+
 /// That pipeline as one pass.
 std::unique_ptr<Pass> createToCpuPass();
 std::unique_ptr<Pass> createToCpuPass(const ToCpuPassOptions &options);

@@ -29,6 +29,12 @@ std::optional<unsigned> getKernelDim(Value value);
 /// Moves into `kernel` the producers whose elements only it reads, once each.
 void sinkProducers(KernelOp kernel);
 
+/// The tensor that `tensor` is a reshape of, or else itself.
+Value skipTensorReshapes(Value tensor);
+
+/// Whether `tensor` is frozen, or comes from a prepared kernel.
+bool isPrepared(Value tensor);
+
 /// Whether a kernel that works in place can hold `op` and all that is in it.
 bool isScalarCode(Operation *op);
 

@@ -29,6 +29,15 @@ def FormKernelsPass : Pass<"fmt-form-kernels", "::mlir::ModuleOp"> {
   let dependentDialects = Fmt_StructuredDialects;
 }
 
+def MarkPreparedPass : Pass<"fmt-mark-prepared", "::mlir::ModuleOp"> {
+  let summary = "Find the kernels that need not run in each call";
+  let description = [{
+    If an argument is `fmt.frozen`, each kernel of static size that depends only
+    on such arguments and on constants becomes `fmt.prepared`. Fusion keeps
+    those apart from the others.
+  }];
+}
+
 def FuseKernelsPass : Pass<"fmt-fuse-kernels", "::mlir::ModuleOp"> {
   let summary = "Fuse kernels with their producers";
   let description = [{
@@ -37,6 +46,30 @@ def FuseKernelsPass : Pass<"fmt-fuse-kernels", "::mlir::ModuleOp"> {
     exactly once. No rounding is duplicated, so no count changes.
   }];
   let dependentDialects = Fmt_StructuredDialects;
+}
+
+def NarrowPreparedPass : Pass<"fmt-narrow-prepared", "::mlir::ModuleOp"> {
+  let summary = "Keep rounded weights as their format's codes";
+  let description = [{
+    A prepared kernel whose values have a format of at most 16 bits writes
+    codes, and its readers decode them. That pays only where the time goes to
+    reading memory, so it applies to large tensors whose elements each call
+    reads a few times at most.
+  }];
+  let dependentDialects = Fmt_StructuredDialects;
+}
+
+def SplitPreparedPass : Pass<"fmt-split-prepared", "::mlir::ModuleOp"> {
+  let summary = "Keep the prepared kernels, or all others";
+  let description = [{
+    The preparation takes the model's arguments, and gives the prepared tensors
+    that the rest reads. The rest takes those after its own arguments, and
+    before the added ones. Each rounding is in one of the two.
+  }];
+  let options = [
+    Option<"preparation", "preparation", "bool", "false",
+           "Keep the prepared kernels">,
+  ];
 }
 
 def BufferizePass : Pass<"fmt-bufferize", "::mlir::ModuleOp"> {

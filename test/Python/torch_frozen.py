@@ -1,0 +1,58 @@
+# REQUIRES: torch
+# RUN: %torch_pytest %s
+"""`frozen=True` on PyTorch's modules."""
+
+import copy
+
+import fmt_mlir as fm
+import pytest
+import torch
+from torch import nn
+
+
+def make_pair(**options):
+    torch.compiler.reset()
+    torch.manual_seed(0)
+    layers = nn.Conv1d(4, 8, 3), nn.BatchNorm1d(8), nn.Flatten(), nn.Linear(144, 150)
+    model = nn.Sequential(*layers).eval()
+    return (fm.emulate(copy.deepcopy(model), frozen=each, **options) for each in (True, False))
+
+
+def assert_same(frozen, plain):
+    x = torch.randn(2, 4, 20)
+    assert torch.equal(frozen(x), plain(x))
+    assert frozen.report.to_dict()["sites"] == plain.report.to_dict()["sites"]
+
+
+@pytest.mark.parametrize("option", ["dtype", "autocast", "format"])
+@torch.no_grad()
+def test_weights_are_rounded_once_until_they_change(option, monkeypatch):
+    made, freeze = [], fm._program.Program.freeze
+    monkeypatch.setattr(fm._program.Program, "freeze", lambda *x: made.append(x) or freeze(*x))
+    frozen, plain = make_pair(**{option: "e6m9b31"})
+    for _ in range(3):
+        assert_same(frozen, plain)
+    assert len(made) == 1
+    for model in frozen, plain:
+        model[3].weight[77, 5] += 1
+    assert_same(frozen, plain)
+    assert len(made) == 2
+
+
+def test_training_is_still_right():
+    pair = [model.train() for model in make_pair(dtype="e6m9b31")]
+    for x in torch.randn(3, 2, 4, 20):
+        for model in pair:
+            model(x).square().mean().backward()
+            torch.optim.SGD(model.parameters(), lr=0.1).step()
+    for ours, theirs in zip(*(model.state_dict().values() for model in pair), strict=True):
+        assert torch.equal(ours, theirs)
+
+
+@torch.inference_mode()
+def test_buffers_that_have_no_version():
+    frozen, plain = make_pair(dtype="e6m9b31")
+    for _ in range(2):
+        assert_same(frozen, plain)
+        for model in frozen, plain:
+            model[1].running_mean[3] += 1
