@@ -1,9 +1,11 @@
 """Rounding 2^24 values on one thread, beside a memory copy and other libraries."""
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
 
 import apytypes
+import fmt_mlir as fm
 import gfloat
 import ml_dtypes
 import numpy as np
@@ -62,3 +64,10 @@ def measure(folder: Path) -> None:
         show("The same", ours, name, min(timer(peer, 2)()))
     show("The same, stochastically", random, "A memory copy", copy, 2)
     show("The same, to `mxfp8_e4m3`", scaled, "A memory copy", copy, 2)
+
+    y = np.empty_like(x)
+    assert np.array_equal(fm.round(x, "e6m9b31", out=y), expected)
+    for work, threads in ("`fm.round(x, out=y)` on those", 0), ("The same, one thread", 1):
+        into = functools.partial(fm.round, x, "e6m9b31", out=y, threads=threads)
+        ours, copy = take_turns(timer(into), timer(lambda: np.copyto(y, x)))
+        show(work, ours, "`np.copyto`", copy, 0 if threads else 1.25)

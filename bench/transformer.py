@@ -1,7 +1,7 @@
 """A transformer's training step, emulated and counted, beside JAX."""
 
-import statistics
 import functools
+import statistics
 import subprocess
 import sys
 from collections.abc import Callable
@@ -45,9 +45,9 @@ def measure(folder: Path) -> None:
         counted.under("--histogram"),
         timer(call(fm.emulate(function, format="e6m9b31"), arguments)),
     )
-    show(WORK, ours, "JAX, plain f32", theirs, 1)
+    show(WORK, ours, "JAX, plain f32", theirs, 0.4)
     show("The same", ours, "`--no-counters`", uncounted, 1.15)
-    show("The same with `--histogram`", sampled, "`--no-counters`", uncounted, 2)
+    show("The same with `--histogram`", sampled, "Without", ours, 1.5)
     show("The same from Python", python, "`fmt-run`", ours, 1.1)
 
     printed, peak = run_measured([sys.executable, jax_step.__file__])

@@ -19,13 +19,13 @@ using Values = ExplicitLoops::Values;
 static std::optional<llvm::SmallBitVector> getResultDims(linalg::LinalgOp op,
                                                          OpOperand &init) {
   AffineMap map = op.getMatchingIndexingMap(&init);
-  if (!map.isProjectedPermutation(/*allowZeroInResults=*/true))
-    return std::nullopt;
+  // isProjectedPermutation refuses a map with more results than dimensions.
   llvm::SmallBitVector dims(map.getNumDims());
   for (auto [expr, size] : llvm::zip(map.getResults(), op.getShape(&init))) {
-    if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    auto dim = dyn_cast<AffineDimExpr>(expr);
+    if (dim && !dims.test(dim.getPosition()))
       dims.set(dim.getPosition());
-    else if (size != 1)
+    else if (expr != 0 || size != 1)
       return std::nullopt;
   }
   return dims;

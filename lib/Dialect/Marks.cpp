@@ -11,7 +11,7 @@ using namespace mlir::fmt;
 namespace {
 /// Where a mark may stand. Upstream's conversions copy marks to the ops that
 /// they create, so one that outlasts fmt-lower must be allowed on any op.
-enum class Place : uint8_t { Module, Port, Op, FmtOp, Read };
+enum class Place : uint8_t { Module, Port, Op, FmtOp, FmtOpOrPort, Read };
 
 struct MarkRule {
   StringLiteral name;
@@ -104,7 +104,7 @@ static constexpr MarkRule kRules[] = {
     makeRule<mark::Saturates>(Place::Op),
     makeRule<mark::Emulated>(Place::Op),
     makeRule<mark::Exact>(Place::FmtOp),
-    makeRule<mark::Uncounted>(Place::FmtOp),
+    makeRule<mark::Uncounted>(Place::FmtOpOrPort),
     makeRule<mark::OperandFormats, hasFormatForEachOperand>(
         Place::FmtOp, "a format or unit for each operand"),
     makeRule<mark::Accumulator, isArrayOf<ArrayAttr>>(Place::Op,
@@ -138,6 +138,8 @@ static StringRef findMisplacement(Place place, Operation *op, bool isOnPort) {
   case Place::FmtOp:
     return unless(isa_and_present<FmtDialect>(op->getDialect()),
                   "an op of the fmt dialect");
+  case Place::FmtOpOrPort:
+    return isOnPort ? "" : findMisplacement(Place::FmtOp, op, isOnPort);
   case Place::Read:
     return unless(isa<tensor::ExtractOp>(op), "a tensor.extract");
   }

@@ -3,6 +3,7 @@ add_fmt_library(FmtNumerics
   DecomposeTensorOps.cpp
   DefineIntegers.cpp
   DropCounts.cpp
+  DropPositions.cpp
   ExpandFunctions.cpp
   ExpandRoundings.cpp
   Functions/AngleReduction.cpp

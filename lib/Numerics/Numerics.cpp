@@ -35,6 +35,7 @@ void fmt::buildNumericsPipeline(OpPassManager &passes,
   // Only a body without sizes and affine ops can be given an order.
   passes.addPass(createResolveSizesPass());
   passes.addPass(createLowerAffinePass());
+  passes.addPass(createDropPositionsPass());
   passes.addPass(createOrderSumsPass());
 }
 

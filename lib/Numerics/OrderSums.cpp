@@ -250,6 +250,9 @@ Value Orderer::combineParts(const Split &split, Value partials) {
 }
 
 linalg::GenericOp Orderer::order() {
+  // A result with more dimensions than its op has loops is summed in order.
+  if (op.getRank(op.getDpsInitOperand(0)) > op.getNumLoops())
+    return loops.createInOrder();
   std::optional<Split> split = findSplit();
   if (!split)
     split = findChunks();

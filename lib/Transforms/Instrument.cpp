@@ -20,6 +20,16 @@ static bool isSite(Operation *op) {
          !mark::Uncounted::isOn(op);
 }
 
+/// Marks the roundings of the arguments that another program has counted.
+static void markCountedElsewhere(ModuleOp module) {
+  for (func::FuncOp function : getBoundaryFunctions(module))
+    for (BlockArgument argument : function.getArguments())
+      if (mark::Uncounted::getOnArgument(function, argument.getArgNumber()))
+        for (Operation *user : argument.getUsers())
+          if (isa<QuantizeOp>(user))
+            mark::Uncounted::set(user);
+}
+
 /// The names of the entry function's arguments and results that sites round.
 static DenseMap<Operation *, std::string> findTensorNames(ModuleOp module) {
   DenseMap<Operation *, std::string> names;
@@ -57,6 +67,7 @@ namespace {
 struct InstrumentPass : fmt::impl::InstrumentPassBase<InstrumentPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    markCountedElsewhere(module);
     DenseMap<Operation *, std::string> tensorNames = findTensorNames(module);
     DenseMap<FormatAttr, std::string> formatNames;
     SiteTable table;

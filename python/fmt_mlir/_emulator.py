@@ -48,7 +48,7 @@ class Engine:
         if unknown := options.keys() - Options.__optional_keys__:
             known = ", ".join(Options.__annotations__)
             raise TypeError(f"unknown option {min(unknown)!r}; the options are {known}")
-        self.options, self.port = options, read_port(options)
+        self.options, self.port, self.is_trial = options, read_port(options), is_trial
         self.policy = resolve(options, self.port)
         self._target = _program.Target(
             options.get("cpu", "host"),

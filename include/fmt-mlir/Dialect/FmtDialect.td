@@ -48,7 +48,7 @@ def Fmt_Dialect : Dialect {
     | `fmt.saturates` | op | Nothing: every cast to an integer saturates. Release 0.1 wrote it |
     | `fmt.emulated` | op | Emulation added or rewrote the op, and a later run leaves it alone |
     | `fmt.exact` | `fmt` op | This `fmt.quantize` only changes the type of a value of its format, or of an infinite or NaN constant. This `fmt.bitcast` keeps a NaN's sign and payload |
-    | `fmt.uncounted` | `fmt` op | This rounding is no site |
+    | `fmt.uncounted` | `fmt` op or argument | This rounding, or that of this argument, is no site |
     | `fmt.operand_formats` | `fmt` op | For each operand, a format that is known to hold it, or `unit`. Narrow operands allow cheaper code |
     | `fmt.accumulator` | op | The settings of a sum whose accumulator is more than a format |
     | `fmt.narrow` | op | This function's f64 result is then rounded to at most 24 bits |

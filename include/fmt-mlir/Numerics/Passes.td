@@ -162,6 +162,14 @@ def ResolveSizesPass : Pass<"fmt-resolve-sizes", "::mlir::ModuleOp"> {
   let dependentDialects = Fmt_StructuredDialects;
 }
 
+def DropPositionsPass : Pass<"fmt-drop-positions", "::mlir::ModuleOp"> {
+  let summary = "Find a maximum without its position, if nothing needs that";
+  let description = [{
+    Exporters write a maximum or a minimum as one op that also gives where it
+    is. Such an op must take its terms one by one, and a plain one need not.
+  }];
+}
+
 def OrderSumsPass : Pass<"fmt-order-sums", "::mlir::ModuleOp"> {
   let summary = "Give each reduction its order";
   let description = [{

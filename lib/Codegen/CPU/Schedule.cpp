@@ -111,6 +111,9 @@ static double getLaneCost(unsigned dim, const Work &work,
   // Longer rows waste fewer lanes, and allow wider tiles.
   auto size = static_cast<double>(guess(sizes[dim]));
   double vectors = std::ceil(size / target.getLanes());
+  // A tile computes all of its vectors, even at the edge.
+  if (work.carried > 0 && vectors > 2)
+    vectors = 2 * std::ceil(vectors / 2);
   return (cycles + 1) * (vectors + 0.25) / size;
 }
 

@@ -345,7 +345,24 @@ static KernelOp fuseOnce(KernelOp kernel, Positions &positions) {
   return {};
 }
 
+/// Gives the users of a copy its source, so that no result is copied either.
+static void skipIfCopy(KernelOp kernel) {
+  Value yielded = kernel.getBody()->back().getOperand(0);
+  auto read = yielded.getDefiningOp<tensor::ExtractOp>();
+  if (!read || !onlyMoves(kernel) ||
+      !read.getTensor().getType().hasStaticShape() ||
+      read.getTensor().getType() != kernel.getResult(0).getType())
+    return;
+  for (auto [expr, index] :
+       llvm::zip_equal(kernel.getMap(0).getResults(), read.getIndices()))
+    if (auto dim = dyn_cast<AffineDimExpr>(expr);
+        dim && index != kernel.getIndices()[dim.getPosition()])
+      return;
+  kernel.getResult(0).replaceAllUsesWith(read.getTensor());
+}
+
 static void fuseKernels(func::FuncOp entry) {
+  llvm::for_each(collectKernels(entry), skipIfCopy);
   // A constant's place must not decide where a kernel can go.
   eraseDeadCode(entry);
   entry.walk<WalkOrder::PreOrder>([&](Operation *op) {

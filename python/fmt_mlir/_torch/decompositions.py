@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.fx.experimental.symbolic_shapes import statically_known_true
 from torch_mlir.extras import fx_decomp_util
 
 from . import functions, halves, indexing, integers, orders, private, resampling, scalars, windows
@@ -62,6 +63,21 @@ def _variance(
     if correction is None or correction <= 1 or correction <= count:
         return NotImplemented
     return aten.var.correction(values, dim, correction=count, keepdim=keepdim)
+
+
+def _safe_softmax(otherwise: Any, values: Any, dim: int, dtype: torch.dtype | None = None) -> Any:
+    """A row's maximum shows whether all of it is masked. PyTorch's takes two more passes for that."""
+    if (
+        dtype
+        or values.dtype != torch.float32
+        or not values.ndim
+        or statically_known_true(values.numel() == 0)
+    ):
+        return otherwise(values, dim, dtype)
+    top = values.amax(dim, keepdim=True)
+    powers = (values - top).exp()
+    shares = powers / powers.sum(dim, keepdim=True)
+    return torch.where(top == -math.inf, torch.zeros_like(shares), shares)
 
 
 def _running_product(values: Any, dim: int, *, dtype: torch.dtype | None = None) -> Any:
@@ -192,6 +208,8 @@ def get_decompositions() -> dict[Any, Callable[..., Any]]:
         aten._efficientzerotensor.default: torch.zeros,
         inductor_prims.fma: lambda x, y, z: x * y + z,
     }
+    safe = aten._safe_softmax.default
+    table[safe] = functools.partial(_safe_softmax, private.decomp.decomposition_table[safe])
     table |= halves.get_decompositions(table)
     table |= integers.get_decompositions(table)
     table |= scalars.get_decompositions(table)

@@ -46,6 +46,8 @@ class Argument:
     """The type in which it arrives, if that is known. It need not be the one that was traced."""
     needs_rounding: bool
     """False if an emulated op made it, which has rounded it or was told to keep it."""
+    is_counted: bool = True
+    """False if an earlier pass has rounded it in the same way, and has counted that."""
 
 
 def _locate(label: Label, **more: str) -> Any:
@@ -153,6 +155,8 @@ def _describe_arguments(
     for value, node, argument in zip(function.arguments, nodes, arguments, strict=True):
         value.set_location(_locate(argument.label))
         marks.append({"fmt.operand_role": ir.StringAttr.get(argument.role)})
+        if not argument.is_counted:
+            marks[-1]["fmt.uncounted"] = ir.UnitAttr.get()
         traced = getattr(node.meta["val"], "dtype", None)
         if argument.dtype == traced and traced in (torch.float16, torch.bfloat16):
             marks[-1]["fmt.arrives"] = ir.TypeAttr.get(edges.get_type(traced))

@@ -47,6 +47,8 @@ class Export:
     """Whether it says which weight each product of a linear layer belongs to."""
     saves_parameters: bool = False
     """Whether a backward pass gets the parameters themselves, and not what a forward one rounded."""
+    repeats_rounding: bool = False
+    """Whether it then only rounds them as the forward pass did, which is cheaper than a copy."""
 
 
 class Pass:
@@ -93,7 +95,10 @@ class Pass:
         dtype = (
             value.dtype.to_real() if self._export.knows_types and torch.is_tensor(value) else None
         )
-        return Argument(label, role, dtype, needs_rounding)
+        is_repeated = (
+            self._export.repeats_rounding and self.direction == "backward" and role == "weight"
+        )
+        return Argument(label, role, dtype, needs_rounding, not is_repeated)
 
     def lower(
         self,
@@ -209,7 +214,7 @@ def _annotate(graph: fx.Graph, names: Names, export: Export) -> None:
     if export.names_linears:
         weights.name_linears(graph)
     if export.saves_parameters:
-        weights.save_parameters(graph)
+        weights.save_parameters(graph, repeats_casts=not export.repeats_rounding)
     if export.has_edges:
         eager_ops.mark_stored(graph)
 

@@ -23,12 +23,23 @@ _HALVES = {"f16": torch.float16, "bf16": torch.bfloat16}
 _SNAPSHOT = "fmt_past_amax"
 
 
+def _rounds_weights_alike(engine: Engine) -> bool:
+    """Whether any program that rounds a weight gets the same values."""
+    port = engine.port
+    if not port or port.is_autocast or engine.policy.has_rules or engine.is_trial:
+        return False
+    rounding = port.format.parameters.get("rounding")
+    return len(engine.policy.proxies) == 1 and "stochastic" not in str(rounding and rounding.value)
+
+
 def choose_export(engine: Engine) -> Export:
     port, policy = engine.port, engine.policy
+    repeats_rounding = _rounds_weights_alike(engine)
     plain = Export(
         proxies=policy.proxies,
         names_linears=policy.asks_for_linear,
-        saves_parameters=policy.has_master_weights,
+        saves_parameters=policy.has_master_weights or repeats_rounding,
+        repeats_rounding=repeats_rounding,
     )
     if not port and not policy.uses_edges:
         return plain

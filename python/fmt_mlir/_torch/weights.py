@@ -3,6 +3,8 @@
 import torch
 from torch import fx
 
+from .eager_ops import is_cast
+
 aten = torch.ops.aten
 
 _PRODUCTS = (aten.mm, aten.addmm, aten.bmm, aten.baddbmm, aten.mv, aten.addmv)
@@ -36,12 +38,14 @@ def name_linears(graph: fx.Graph) -> None:
             node.meta["fmt_weight"] = name
 
 
-def save_parameters(graph: fx.Graph) -> None:
-    """Has the backward pass move and cast each weight again, so that it gets the parameter."""
+def save_parameters(graph: fx.Graph, *, repeats_casts: bool) -> None:
+    """Has the backward pass move, or also cast, each weight again, so that it gets the parameter."""
     copies: dict[fx.Node, fx.Node] = {}
 
     def repeat(node: fx.Node) -> fx.Node:
         if node.op == "placeholder" or node.meta["fmt_role"] != "weight" or _is_backward(node):
+            return node
+        if is_cast(node) and not repeats_casts:
             return node
         if node not in copies:
             copies[node] = graph.node_copy(node, repeat)
