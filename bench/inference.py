@@ -43,7 +43,7 @@ def compare_with_dispatch_mode(model: Any, tokens: Any, ours: float) -> None:
     show("The same", ours, "A `TorchDispatchMode` that rounds and counts", theirs)
 
 
-@torch.no_grad()  # type: ignore[untyped-decorator]
+@torch.no_grad()
 def measure(_: object) -> None:
     torch.manual_seed(0)
     gpt = real_models.load(transformers.AutoModelForCausalLM, "distilbert/distilgpt2")

@@ -6,6 +6,7 @@ Downloads the weights from Hugging Face. As a script, it prints the time of one 
 import functools
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ import torch
 import transformers
 from harness import relative_error, run_measured, show, take_turns, timer
 
-ROUTES = {
+ROUTES: dict[str, Callable[[Any], Any]] = {
     "ours": lambda model: fm.emulate(model, dtype="e6m9b31", history=1),
     "eager": lambda model: model,
     "aot_eager": lambda model: torch.compile(model, backend="aot_eager"),

@@ -108,8 +108,8 @@ def resolve(options: Options, port: Port | None = None) -> Resolved:
             raise Error("recipe= takes a name, such as 'te-nvfp4'; give a changed one as policy=")
         later.append(Policy.recipe(recipe)._resolved)
     if format is not None:
-        text = _capi.call("fmtPolicyFromFormat", to_json(as_format(format)), every_step)
-        later.append(json.loads(text))
+        answer = _capi.call("fmtPolicyFromFormat", to_json(as_format(format)), every_step)
+        later.append(json.loads(answer))
     for last in later:
         document["rules"] = document["rules"] + last["document"]["rules"]
         locations += last["locations"]

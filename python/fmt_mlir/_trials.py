@@ -7,7 +7,7 @@ import json
 import os
 import statistics
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -159,6 +159,7 @@ class _ChoosingEngine(Engine):
         into: Sequence[Any] | None = None,
         number: int | None = None,
         place: Place | int | None = None,
+        weights_key: Hashable = None,
     ) -> tuple[list[Any], Report]:
         number = self.number_call() if number is None else number
         choices = self.choose(program, self.trial)

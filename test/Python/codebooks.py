@@ -5,8 +5,8 @@ import math
 import pickle
 from fractions import Fraction
 
-import exact_codebooks as codebooks
 import compiled
+import exact_codebooks as codebooks
 import fmt_mlir as fm
 import numpy as np
 import pytest

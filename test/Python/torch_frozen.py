@@ -1,6 +1,6 @@
 # REQUIRES: torch
 # RUN: %torch_pytest %s
-"""`frozen=True` on PyTorch's modules."""
+"""Weights that are not rounded, or not counted, anew for each use."""
 
 import copy
 
@@ -56,3 +56,21 @@ def test_buffers_that_have_no_version():
         assert_same(frozen, plain)
         for model in frozen, plain:
             model[1].running_mean[3] += 1
+
+
+def test_a_backward_pass_rounds_the_parameters_as_saved_copies_were():
+    """With any rule, the forward pass saves what it has rounded."""
+    policies = None, {"rules": [{"match": {"op": "argument", "name": "input"}}]}
+    outcomes = []
+    for policy in policies:
+        _, model = make_pair(dtype="e5m4b12", policy=policy)
+        x, saved = torch.randn(2, 4, 20, requires_grad=True), []
+        with torch.autograd.graph.saved_tensors_hooks(
+            lambda t, s=saved: s.append(t) or t, lambda t: t
+        ):
+            model(x).square().sum().backward()
+        addresses = {each.data_ptr() for each in saved}
+        assert (model[3].weight.data_ptr() in addresses) == (policy is None)
+        gradients = [each.grad.tolist() for each in (x, *model.parameters())]
+        outcomes.append((gradients, model.report.totals, len(model.report.sites)))
+    assert outcomes[0] == outcomes[1]

@@ -3,6 +3,7 @@
 """Vendors' recipes on PyTorch's linear layers, and the state of delayed scaling."""
 
 import copy
+import functools
 import json
 
 import fmt_mlir as fm
@@ -92,7 +93,7 @@ def test_the_parameter_itself_is_quantised_under_a_dtype(option):
 def test_tokens_that_the_transform_cannot_take():
     emulated = fm.emulate(nn.Sequential(nn.Linear(16, 16)), recipe="te-nvfp4")
     result = emulated(torch.randn(10, 16))
-    with pytest.raises(fm.Error, match="multiple of 16 values.*there are 10"):
+    with pytest.raises(fm.Error, match=r"multiple of 16 values.*there are 10"):
         result.sum().backward()
 
 
@@ -182,9 +183,8 @@ def test_state_is_saved_restored_reset_and_not_advanced_by_a_checkpoint():
 
     for is_reentrant in False, True:
         plain.amax_history.reset()
-        assert torch.equal(
-            train(lambda x: checkpoint(plain, x, use_reentrant=is_reentrant)), expected
-        )  # noqa: B023
+        again = functools.partial(checkpoint, plain, use_reentrant=is_reentrant)
+        assert torch.equal(train(again), expected)
         assert plain.amax_history.state_dict() == final
     inside = fm.emulate(Checkpointed(model), recipe="te-fp8-delayed")
     assert torch.equal(train(inside), expected)

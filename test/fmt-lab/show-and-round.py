@@ -50,6 +50,8 @@ assert [float(row["value"]) for row in rows[1::2]] == [float(n) for n in numbers
 assert [row["relative_error"] for row in rows[2:8:2]] == [1, "inf", 0]
 np.testing.assert_allclose(rows[8]["relative_error"], 2**-12)
 np.testing.assert_allclose(rows[9]["relative_error"], 2**-54)
+table, integer = lab("round", "nan", "--into", "[-1,0,0.5,2],int4")["results"]
+assert table["relative_error"] == integer["relative_error"] == "inf", (table, integer)
 lab_fails("round", "1,5", "--into", "f16", saying=["'1,5' is not a number"])
 lab_fails("round", "1", saying=["--into"])
 

@@ -147,7 +147,8 @@ class Runner:
         place = self._pass.find_place(args)
         plain, program = self._prepare(args, rounded)
         arguments = self._pass.get_arguments(plain, args, place)
-        key = tuple(_identify(args[plain.inputs[position]]) for position in program.frozen)
+        weights = (plain.inputs[position] for position in program.frozen)
+        key = tuple(_identify(args[each]) for each in weights if isinstance(each, int))
         with self._replay() if program.histories else contextlib.nullcontext():
             arrays, report = self._engine.run(program, arguments, place=place, weights_key=key)
         outputs = self._pass.get_outputs(plain, args, arrays)
