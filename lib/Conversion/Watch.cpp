@@ -288,9 +288,14 @@ void Watcher::watch(Operation *op) {
 void Watcher::watchResults(Operation *op) {
   Probes probes = getProbes(op);
   builder.setInsertionPointAfter(op);
+  // A scatter's loops give their tensor once, and not after each update.
+  auto takesOut = [&](Operation *user) {
+    return leaves(op, user) && !(isa<scf::YieldOp>(user) &&
+                                 user->getParentOp()->getLoc() == op->getLoc());
+  };
   for (Value result : op->getResults())
     if (holdsFloats(result.getType()) &&
-        llvm::any_of(result.getUsers(), std::bind_front(leaves, op)))
+        llvm::any_of(result.getUsers(), takesOut))
       probes.forEachElement(result, {}, [&](ValueRange elements) {
         probes.countGiven(elements[0]);
       });

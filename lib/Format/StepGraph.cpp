@@ -104,11 +104,11 @@ private:
 } // namespace
 
 Parser::Parser(const BlockFormat &format)
-    : format(format), constants{
-                          {"inf", HUGE_VALF},
-                          {"f32_max", std::numeric_limits<float>::max()},
-                          {"element_max",
-                           static_cast<float>(format.element.spec.getMax())}} {}
+    : format(format),
+      constants{
+          {"inf", HUGE_VALF},
+          {"f32_max", std::numeric_limits<float>::max()},
+          {"element_max", static_cast<float>(format.element.spec.getMax())}} {}
 
 unsigned Parser::fail(const Twine &message) {
   if (error.empty())

@@ -147,9 +147,9 @@ Value fmt::emitUnitSum(SiteBuilder &rounder, const Accumulator &unit,
                        Value sum) {
   if (unit.kind == Accumulator::Kind::PairwiseDot)
     return emitPairs({rounder, unit, terms, begin, end, isWhole}, sum);
-  return buildRuns(
-      rounder, begin, end, unit.block, isWhole, sum,
-      [&](Value first, Value last, Value running) {
-        return emitStep({rounder, unit, terms, first, last, isWhole}, running);
-      });
+  return buildRuns(rounder, begin, end, unit.block, isWhole, sum,
+                   [&](Value first, Value last, Value running) {
+                     return emitStep(
+                         {rounder, unit, terms, first, last, isWhole}, running);
+                   });
 }

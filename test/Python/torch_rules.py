@@ -210,3 +210,12 @@ def test_explain_and_compare(capsys):
     y = compiled(x)
     assert backend.report.error == pytest.approx(((y - x.exp()).norm() / x.exp().norm()).item())
     assert backend.explain() == capsys.readouterr().out != ""
+
+
+def test_the_origin_in_a_large_embedding_is_found_in_one_pass():
+    """Reading the whole table after each of its updates would take hours."""
+    table = fm.emulate(torch.nn.Embedding(50_000, 256), dtype="f16")
+    slopes = torch.zeros(512, 256)
+    slopes[0, :3], slopes[1, :3] = torch.inf, -torch.inf
+    table(torch.arange(512) // 2).backward(slopes)
+    assert [(each.kind, each.count) for each in table.report.origins] == [("nan", 3)]

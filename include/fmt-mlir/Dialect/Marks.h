@@ -39,7 +39,9 @@ struct Mark {
   static void set(Operation *op, ValueType value) {
     op->setDiscardableAttr(kName, value);
   }
-  static void set(Operation *op) requires std::same_as<ValueType, UnitAttr> {
+  static void set(Operation *op)
+    requires std::same_as<ValueType, UnitAttr>
+  {
     set(op, UnitAttr::get(op->getContext()));
   }
   static void setOnArgument(func::FuncOp function, unsigned index,

@@ -57,9 +57,7 @@ llvm::ArrayRef<llvm::StringLiteral> getKeywords(Rounding);
 llvm::ArrayRef<llvm::StringLiteral> getKeywords(Overflow);
 
 template <typename T>
-concept KeywordEnum = requires(T value) {
-  getKeywords(value);
-};
+concept KeywordEnum = requires(T value) { getKeywords(value); };
 
 template <KeywordEnum T>
 llvm::StringRef toKeyword(T value) {
