@@ -20,7 +20,7 @@ MOVES |= {"squeeze", "stop_gradient", "transpose"}
 
 def build(layers: int = 1, batch: int = 1) -> tuple[Callable[..., Any], tuple[Any, ...]]:
     """The step and its arguments, with so many times the usual layers and batch."""
-    model = runpy.run_path(str(Path(__file__).parents[1] / "examples/study/tiny_transformer.py"))
+    model = runpy.run_path(str(Path(__file__).with_name("tiny_transformer.py")))
     settings = model["loss"].__globals__
     settings["LAYERS"] *= layers
     settings["BATCH"] *= batch

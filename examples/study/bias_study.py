@@ -1,150 +1,118 @@
-"""Can a fixed exponent bias replace loss scaling? docs/study.md has the results.
+"""Can a 16-bit format with six exponent bits train without loss scaling, and at which bias?
 
-Trains in each format, keeps each run in the output folder, and then prints a table and draws a plot
-there. A run that is in the folder already is not repeated. Needs JAX, Matplotlib and fmt_mlir.
+Prints the tables of docs/study.md, and draws its figure in the output folder. A run that is in
+that folder already is not repeated. Needs fmt-mlir[torch], transformers and Matplotlib, and
+downloads two models.
 """
 
 import argparse
+import hashlib
+import json
+import math
+import statistics
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import fmt_mlir as fm
-import jax
-import jax.numpy as jnp
-import numpy as np
-import tiny_transformer as model
+import fine_tuning
+import gradient_error
+import torch
+from gradient_error import POWERS, SCALED
+from language_model import MODELS
+from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
-from tiny_transformer import Tree
 
-SCALED = "f16, dynamic loss scale"
-# This run also counts exponents. It has the precision in question, and the lowest floor.
-WITNESS = "e6m9b42"
-SETTINGS = ("f32", "bf16", "f16", SCALED, "e6m9b28", "e6m9b31", "e6m9b36", WITNESS)
-GROWTH_INTERVAL = 100
+BIASED = [f"e6m9b{bias}" for bias in (24, 31, 36, 42, 46, 50, 54)]
+MAPPED = "bf16", "f16", *BIASED
+TUNED = "f32", "bf16", "f16", SCALED, "e6m9b31", "e6m9b42"
 
-Run = dict[str, np.ndarray]
+Map = dict[str, list[list[dict[str, float]]]]
+"""As gradient_error.measure gives it."""
 
 
-@jax.jit
-def adamw(state: Tree, slopes: Tree, scale: float) -> tuple[Tree, jax.Array]:
-    """Updates the f32 weights, unless a gradient is not finite. Also says whether it did."""
-    weights, means, squares, count = state
-    slopes, count = jax.tree.map(lambda slope: slope / scale, slopes), count + 1
-    means = jax.tree.map(lambda old, slope: old + 0.1 * (slope - old), means, slopes)
-    squares = jax.tree.map(lambda old, slope: old + 0.001 * (slope**2 - old), squares, slopes)
-
-    def move(weight: jax.Array, mean: jax.Array, square: jax.Array) -> jax.Array:
-        spread = jnp.sqrt(square / (1 - 0.999**count)) + 1e-8
-        return weight - 3e-4 * (mean / (1 - 0.9**count) / spread + 0.01 * weight)
-
-    finite = jnp.array([jnp.isfinite(slope).all() for slope in jax.tree.leaves(slopes)]).all()
-    updated = jax.tree.map(move, weights, means, squares), means, squares, count
-    return jax.tree.map(lambda new, old: jnp.where(finite, new, old), updated, state), finite
+def run_once(path: Path, measure: Callable[..., Any], *arguments: Any) -> Any:
+    if not path.exists():
+        # Tracing takes one core, so processes do better than threads.
+        torch.set_num_threads(1)
+        path.write_text(json.dumps(measure(*arguments)))
+    return json.loads(path.read_text())
 
 
-def is_noise(site: fm.Site) -> bool:
-    """Softmax ignores a key's bias, so the true gradient of that is zero."""
-    return site.tensor.startswith("result") and site.tensor.endswith("['key']['bias']")
+def summarize(texts: list[list[dict[str, float]]]) -> list[float]:
+    """For each size, the median error, or infinity if any text's gradients were not finite."""
+    columns = ([cell["error"] for cell in column] for column in zip(*texts, strict=True))
+    return [statistics.median(each) if max(each) < math.inf else math.inf for each in columns]
 
 
-def measure(report: fm.Report, is_witness: bool) -> dict[str, float]:
-    sites = report.sites
-    noise = sum(site.counts["underflow"] for site in sites if is_noise(site))
-    row: dict[str, float] = {
-        "underflow": report.totals["underflow"] - noise,
-        "noise": noise,
-        "overflow": report.totals["overflow"],
-    }
-    if is_witness:
-        real = np.array([not is_noise(site) for site in sites])
-        exponents = [power for power, counts in report.histogram.items() if counts[real].any()]
-        # With the bias b, e6m9 keeps what is above 2^(-9-b), up to the exponent 62 - b.
-        row |= {"lowest": -9 - min(exponents), "highest": 62 - max(exponents)}
-    return row
+def spell(error: float) -> str:
+    return f"{error:.2g}" if error < math.inf else "overflow"
 
 
-def train(setting: str, seed: int, steps: int, threads: int) -> Run:
-    format = setting.partition(",")[0]
-    step = fm.emulate(model.step, format=format, histogram=setting == WITNESS, threads=threads)
-    rng = np.random.default_rng(seed)
-    weights = model.initialize(rng)
-    zeros = jax.tree.map(jnp.zeros_like, weights)
-    state = weights, zeros, zeros, jnp.int32(0)
-
-    scale, streak, rows = 2.0**15 if setting == SCALED else 1.0, 0, []
-    for _ in range(steps):
-        loss, slopes = step(state[0], model.draw_batch(rng), scale)
-        state, applied = adamw(state, slopes, scale)
-        row = measure(step.history.pop(), setting == WITNESS)
-        rows.append(row | {"loss": float(loss), "skipped": not applied})
-        streak = streak + 1 if applied else 0
-        if setting == SCALED and streak % GROWTH_INTERVAL == 0:
-            scale *= 2 if applied else 0.5
-    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+def print_map(name: str, settings: Map) -> None:
+    sizes = " | ".join(f"2^{power}" for power in POWERS)
+    print(f"\n| {name} | {sizes} | Underflows at 2^{POWERS[-2]} | Overflows at 2^{POWERS[0]} |")
+    print("|---|" + "--:|" * (len(POWERS) + 2))
+    for setting, texts in settings.items():
+        errors = " | ".join(map(spell, summarize(texts)))
+        lost = statistics.median(row[-2]["underflow"] for row in texts)
+        print(f"| {setting} | {errors} | {lost:.2%} | {sum(x[0]['overflow'] for x in texts):,} |")
 
 
-def print_table(results: dict[str, Run]) -> None:
-    def spread(values: np.ndarray, form: str = ",") -> str:
-        low, high = format(values.min(), form), format(values.max(), form)
-        return low if low == high else f"{low} to {high}"
-
-    print("| Format | Final loss | Underflows | Key-bias underflows | Overflows | Skipped steps |")
-    print("|---|---|---|---|---|---|")
-    for setting, runs in results.items():
-        counts = (runs[name].sum(axis=1) for name in ("underflow", "noise", "overflow", "skipped"))
-        cells = setting, spread(runs["loss"][:, -20:].mean(axis=1), ".4f"), *map(spread, counts)
-        print("|", " | ".join(cells), "|")
-    witness = results[WITNESS]
-    for seed, (low, high) in enumerate(zip(witness["lowest"], witness["highest"], strict=True)):
-        print(f"Seed {seed} is predicted to be lossless from bias {low.max()} to {high.min()}.")
+def print_runs(runs: dict[str, Any]) -> None:
+    print("\n| Setting | Held-out loss of each seed | Mean | Skipped steps |\n|---|---|--:|--:|")
+    print(f"| Before | | {runs['f32']['before']:.3f} | |")
+    for setting, run in runs.items():
+        each = ", ".join(f"{loss:.3f}" for loss in run["after"])
+        print(
+            f"| {setting} | {each} | {statistics.fmean(run['after']):.3f} | {sum(run['skipped'])} |"
+        )
 
 
-def draw(results: dict[str, Run], path: Path) -> None:
-    figure = Figure(figsize=(11, 7), layout="constrained")
-    loss, underflow, overflow, window = figure.subplots(2, 2, sharex=True).flat
-    for setting, runs in results.items():
-        excess = runs["loss"] - np.log(8)
-        loss.plot(excess.mean(axis=0), label=setting, linewidth=1)
-        underflow.plot(runs["underflow"].mean(axis=0), linewidth=1)
-        overflow.plot(runs["overflow"].mean(axis=0), linewidth=1)
-    loss.set(title="Loss above the best possible, ln 8", yscale="log")
-    loss.legend()
-    underflow.set(title="Underflows per step, without the key biases", yscale="symlog", ylim=0)
-    overflow.set(title="Overflows per step", yscale="symlog", xlabel="Step", ylim=0)
-
-    low, high = results[WITNESS]["lowest"].max(axis=0), results[WITNESS]["highest"].min(axis=0)
-    window.fill_between(range(len(low)), low, high, color="0.85", label="In this step")
-    if low.max() <= high.min():
-        window.axhspan(low.max(), high.min(), color="C2", alpha=0.4, label="In every step")
-    window.set(title="Biases of e6m9 predicted to lose nothing, for any seed", xlabel="Step")
-    window.legend(loc="lower right")
-    figure.savefig(path, dpi=90)
+def draw(maps: dict[str, Map], path: Path) -> None:
+    figure = Figure((10, 4), layout="constrained")
+    plots = figure.subplots(1, len(maps), sharey=True)
+    for plot, (name, settings) in zip(plots, maps.items(), strict=True):
+        errors = list(map(summarize, settings.values()))
+        picture = plot.imshow(errors, "YlOrRd", LogNorm(0.003, 3), aspect="auto")
+        for row, cells in enumerate(errors):
+            for column, error in enumerate(cells):
+                color = "white" if 0.5 < error < math.inf else "black"
+                plot.text(column, row, spell(error), ha="center", va="center", color=color)
+        plot.set_xticks(range(len(POWERS)), [f"$2^{{{power}}}$" for power in POWERS])
+        plot.set_yticks(range(len(settings)), list(settings))
+        plot.set(title=name, xlabel="Tokens in a batch", facecolor="lightgray")
+    figure.colorbar(picture, ax=plots, label="Relative error of the gradients")
+    figure.savefig(path, dpi=100)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", type=Path)
-    parser.add_argument("--steps", type=int, default=400)
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--threads", type=int, default=0)
-    flags = parser.parse_args()
-    flags.output.mkdir(parents=True, exist_ok=True)
+    parser.add_argument("text", type=Path, help="a text file, such as WikiText-2's test set")
+    parser.add_argument("folder", type=Path, help="where the results go")
+    parser.add_argument("--jobs", type=int, default=2, help="processes, of up to 5 GB each")
+    options = parser.parse_args()
+    if not options.text.is_file():
+        parser.error(f"{options.text} is no file")
+    folder = options.folder / hashlib.sha256(options.text.read_bytes()).hexdigest()[:12]
+    folder.mkdir(parents=True, exist_ok=True)
 
-    runs: dict[str, list[Any]] = {setting: [] for setting in SETTINGS}
-    for seed in range(flags.seeds):
-        for setting in SETTINGS:
-            path = flags.output / f"{setting}, seed {seed}, {flags.steps} steps.npz"
-            if not path.exists():
-                np.savez(
-                    path, allow_pickle=False, **train(setting, seed, flags.steps, flags.threads)
-                )
-            runs[setting].append(np.load(path))
-    results = {
-        setting: {name: np.stack([run[name] for run in seeds]) for name in seeds[0]}
-        for setting, seeds in runs.items()
-    }
-    print_table(results)
-    draw(results, flags.output / "study.png")
+    with ProcessPoolExecutor(options.jobs, max_tasks_per_child=1) as pool:
+
+        def start(measure: Callable[..., Any], *names: str) -> Any:
+            path = folder / f"{' '.join(names)}.json"
+            return pool.submit(run_once, path, measure, *names, options.text)
+
+        mapped = {name: [start(gradient_error.measure, name, x) for x in MAPPED] for name in MODELS}
+        tuned = {setting: start(fine_tuning.measure, setting) for setting in TUNED}
+        maps = {
+            name: {setting: texts for job in jobs for setting, texts in job.result().items()}
+            for name, jobs in mapped.items()
+        }
+        for name, settings in maps.items():
+            print_map(name, settings)
+        draw(maps, options.folder / "study.png")
+        print_runs({setting: job.result() for setting, job in tuned.items()})
 
 
 if __name__ == "__main__":

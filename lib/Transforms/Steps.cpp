@@ -340,8 +340,10 @@ RoundedBlocks StepBuilder::build() {
   Nodes wanted;
   findReads(result, Level::Element, wanted);
   if (wantsElements) {
-    wanted.insert(*(scale = graph.find(Opcode::Scale)));
-    if ((tensorScale = graph.find(Opcode::TensorScale)))
+    scale = graph.find(Opcode::Scale);
+    tensorScale = graph.find(Opcode::TensorScale);
+    wanted.insert(*scale);
+    if (tensorScale)
       wanted.insert(*tensorScale);
   }
   auto select = [&](Level level) {
