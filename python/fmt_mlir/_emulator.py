@@ -60,6 +60,8 @@ class Engine:
             histories=not is_trial,
         )
         self.amax_history = AmaxHistory()
+        if options.get("frozen") not in (None, False, True):
+            raise Error("frozen= must be True or False")
         self._frozen = FrozenWeights() if options.get("frozen") and not is_trial else None
         for option in "histogram", "absorption":
             if options.get(option) and not self._target.counters:

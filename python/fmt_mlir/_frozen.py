@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ._capi import Array, RunOptions
 from ._program import Program
 
-_SAMPLES = 16
+_SAMPLES, _SMALL = 16, 1024
 
 
 class _Kept(NamedTuple):
@@ -18,9 +18,9 @@ class _Kept(NamedTuple):
 
 
 def _identify(weight: Array) -> Hashable:
-    """A few elements show that an array was filled again, though not every change."""
-    samples = weight.flat[:: weight.size // _SAMPLES + 1].tobytes()
-    return weight.ctypes.data, weight.strides, samples
+    """A few elements show a step of an optimiser, or new values, though not every change."""
+    samples = weight if weight.size <= _SMALL else weight.flat[:: weight.size // _SAMPLES + 1]
+    return weight.ctypes.data, weight.strides, samples.tobytes()
 
 
 class FrozenWeights:
@@ -32,9 +32,12 @@ class FrozenWeights:
     def get_program(
         self, program: Program, arguments: Sequence[Array], options: RunOptions, key: Hashable
     ) -> Program:
-        """`key` must change when a weight does. Without one, this looks at the arrays."""
+        """`key` is what else the caller knows of the weights' state."""
+        # What a function takes alone is its input.
+        if len(program.frozen) == len(arguments):
+            return program
         weights = [arguments[position] for position in program.frozen]
-        key = key or tuple(map(_identify, weights))
+        key = key, *map(_identify, weights)
         if (kept := self._kept.get(program)) and kept.key == key:
             return kept.program
         # The old weights make room for the new.

@@ -76,3 +76,10 @@ def test_a_stored_program_and_an_outer_jit(tmp_path, monkeypatch):
         frozen = fm.emulate(layer, format="e5m6b14", frozen=True)
         assert_same(frozen, plain, weights, x)
     np.testing.assert_array_equal(jax.jit(frozen)(weights, x)[0], plain(weights, x)[0])
+
+
+def test_an_only_argument_is_no_weight():
+    total, x = fm.emulate(jnp.sum, format="f16", frozen=True), np.zeros(5000, "f4")
+    assert total(x) == 0
+    x[5] = 1
+    assert total(x) == 1

@@ -39,12 +39,13 @@ def test_weights_are_rounded_once_until_they_change(option, monkeypatch):
     assert len(made) == 2
 
 
-def test_training_is_still_right():
-    pair = [model.train() for model in make_pair(dtype="e6m9b31")]
+@pytest.mark.parametrize("fused", [False, True])
+def test_training_is_still_right(fused):
+    pair = [model.train(not fused) for model in make_pair(dtype="e6m9b31")]
     for x in torch.randn(3, 2, 4, 20):
         for model in pair:
             model(x).square().mean().backward()
-            torch.optim.SGD(model.parameters(), lr=0.1).step()
+            torch.optim.SGD(model.parameters(), lr=0.1, fused=fused).step()
     for ours, theirs in zip(*(model.state_dict().values() for model in pair), strict=True):
         assert torch.equal(ours, theirs)
 

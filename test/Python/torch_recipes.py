@@ -196,9 +196,9 @@ def test_a_delayed_scale_that_does_harm_is_named():
     fp8 = fm.emulate(layer, recipe="te-fp8-delayed", compare=True)
     (fp8(x).square().mean() * 1e-5).backward()
     assert not layer.weight.grad.any()
-    assert "a whole gradient became zero" in str(fp8.report)
+    assert "a whole gradient became zero" in " ".join(str(fp8.report).split())
     fp8(x * 100)
-    assert "left the range of a delayed scale" in str(fp8.report)
+    assert "left the range of a delayed scale" in " ".join(str(fp8.report).split())
     with pytest.warns(fm.EmulationWarning, match="activation had an infinity or a NaN"):
         fp8(x / 0)
     saved = fp8.amax_history.state_dict()

@@ -62,12 +62,12 @@ def to_arrays(tensors: Sequence[Any]) -> list[Array]:
     return list(map(to_real_numpy, tensors))
 
 
-def _identify(weight: Any) -> Hashable:
-    """Changes when `weight` does, unless that bypasses autograd."""
+def _get_version(weight: Any) -> Hashable:
+    """Changes when `weight` is written, unless that bypasses autograd."""
     if not weight.is_inference():
-        return weight.data_ptr(), weight.stride(), private.get_version(weight)
+        return private.get_version(weight)
     # Nothing tells whether it has changed, and the user's promise is only about parameters.
-    return weight.data_ptr() if isinstance(weight, torch.nn.Parameter) else object()
+    return 0 if isinstance(weight, torch.nn.Parameter) else object()
 
 
 class Runner:
@@ -148,7 +148,7 @@ class Runner:
         plain, program = self._prepare(args, rounded)
         arguments = self._pass.get_arguments(plain, args, place)
         weights = (plain.inputs[position] for position in program.frozen)
-        key = tuple(_identify(args[each]) for each in weights if isinstance(each, int))
+        key = tuple(_get_version(args[each]) for each in weights if isinstance(each, int))
         with self._replay() if program.histories else contextlib.nullcontext():
             arrays, report = self._engine.run(program, arguments, place=place, weights_key=key)
         outputs = self._pass.get_outputs(plain, args, arrays)
