@@ -22,12 +22,32 @@ namespace mlir::fmt {
 using namespace mlir;
 using namespace mlir::fmt;
 
+/// Looks through the loops and branches that only write into `buffer`, as a
+/// scatter's do.
+static Value skipUpdates(Value buffer) {
+  auto result = dyn_cast<OpResult>(buffer);
+  if (!result)
+    return buffer;
+  unsigned number = result.getResultNumber();
+  if (auto loop = dyn_cast<scf::ForOp>(result.getOwner());
+      loop && skipUpdates(loop.getYieldedValues()[number]) ==
+                  loop.getRegionIterArg(number))
+    return skipUpdates(loop.getInitArgs()[number]);
+  if (auto branch = dyn_cast<scf::IfOp>(result.getOwner())) {
+    Value taken = skipUpdates(branch.thenYield().getOperand(number));
+    if (taken == skipUpdates(branch.elseYield().getOperand(number)))
+      return taken;
+  }
+  return buffer;
+}
+
 /// The allocation that `result` is the whole of, copying it into one if need
 /// be.
 static memref::AllocOp getOwnAlloc(OpOperand &result) {
   Operation *exit = result.getOwner();
   auto type = cast<MemRefType>(result.get().getType());
-  auto alloc = skipReshapes(result.get()).getDefiningOp<memref::AllocOp>();
+  auto alloc =
+      skipUpdates(skipReshapes(result.get())).getDefiningOp<memref::AllocOp>();
   // A cast or a reshape is checked only after the buffer has been written.
   if (alloc && alloc->getBlock() == exit->getBlock() &&
       (alloc.getResult() == result.get() ||
