@@ -24,7 +24,11 @@ np.save("x.npy", x)
 biases = [-20, 15, 100, 150]
 cases = [
     ("e5m3b15" + modes, "bias", biases)
-    for modes in ("", ":rounding=up:subnormals=flush_after:overflow=saturate", ":rounding=stochastic")
+    for modes in (
+        "",
+        ":rounding=up:subnormals=flush_after:overflow=saturate",
+        ":rounding=stochastic",
+    )
 ]
 cases += [
     ("e8m7b127", "mantissa", [1, 10, 22, 23]),
